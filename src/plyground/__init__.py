@@ -1,0 +1,31 @@
+"""Plyground: a lab for neural game engines. `game`, `player` and `match` are the way in."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+import platformdirs
+
+# These libraries read their switches on import, so they are set before anything can import one.
+for _name, _value in {
+    "ORT_DISABLE_TELEMETRY": "1",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "DVC_NO_ANALYTICS": "1",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "NUMBA_CACHE_DIR": platformdirs.user_cache_dir("plyground"),
+}.items():
+    os.environ.setdefault(_name, _value)
+
+if TYPE_CHECKING:
+    from plyground.api import UserError, game, match, player
+
+__all__ = ["UserError", "game", "match", "player"]
+
+
+def __getattr__(name: str) -> Any:
+    """Import the public names on first use, so that `plyground --help` does not wait for Numba."""
+    if name not in __all__:
+        raise AttributeError(f"module 'plyground' has no attribute {name!r}")
+    from plyground import api
+
+    return getattr(api, name)

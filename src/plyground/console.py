@@ -1,0 +1,52 @@
+"""Progress and warnings. All of it goes to standard error, which leaves standard output to results."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+SECONDS_BETWEEN_LOG_LINES = 20
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+@contextmanager
+def progress(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function that advances a bar on a terminal, or prints now and then in a log. No label, no bar."""
+    if label is None:
+        yield lambda _: None
+    elif sys.stderr.isatty():
+        yield from _bar(label, total)
+    else:
+        yield _log_lines(label, total)
+
+
+def _bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(label), total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def _log_lines(label: str, total: int) -> Callable[[int], None]:
+    started = printed = time.monotonic()
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done, printed
+        done += steps
+        now = time.monotonic()
+        if 0 < done < total and now - printed >= SECONDS_BETWEEN_LOG_LINES:
+            printed = now
+            say(f"{label}: {done}/{total}, {duration((now - started) * (total - done) / done)} left")
+
+    return advance

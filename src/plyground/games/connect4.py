@@ -1,0 +1,114 @@
+"""Connect Four on bitboards.
+
+Bit `7 * column + row` is a cell, counted from the bottom left. The seventh bit of each column stays empty,
+so a line of four cannot wrap round the edge.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from plyground.games.arrays import Floats, Ints, State
+from plyground.games.bits import count_bits
+from plyground.games.compiling import kernel
+from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.notation import grid
+from plyground.games.symmetries import mirror_symmetries
+
+HEIGHT, WIDTH, STRIDE = 6, 7, 7
+MINE, THEIRS = 0, 1  # the fields of a state: the stones of the side to move, and the other side's
+COLUMN = (1 << HEIGHT) - 1
+BOTTOM = sum(1 << STRIDE * column for column in range(WIDTH))
+BOARD = BOTTOM * COLUMN
+DIRECTIONS = (1, STRIDE, STRIDE - 1, STRIDE + 1)
+COLUMN_NAMES = tuple("1234567")
+
+
+@kernel
+def fours(stones: int, step: int) -> int:
+    """The first cell of every run of four stones that lie `step` bits apart."""
+    pairs = stones & (stones >> step)
+    return pairs & (pairs >> 2 * step)
+
+
+@kernel
+def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
+    empty = ~(state[MINE] | state[THEIRS])
+    count = 0
+    for column in range(WIDTH):
+        moves[count] = column
+        count += (empty >> (STRIDE * column + HEIGHT - 1)) & 1  # keep the column if its top cell is free
+    return count
+
+
+@kernel
+def landing_cells(state: State) -> int:
+    """The lowest empty cell of each column: adding 1 to a column's stones carries into it."""
+    return int(((state[MINE] | state[THEIRS]) + BOTTOM) & BOARD)
+
+
+@kernel
+def play(state: State, move: int) -> None:
+    stone = landing_cells(state) & (COLUMN << STRIDE * move)
+    state[MINE], state[THEIRS] = state[THEIRS], state[MINE] | stone
+
+
+@kernel
+def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
+    lines = 0
+    for step in DIRECTIONS:
+        lines |= fours(state[THEIRS], step)
+    if lines:
+        return True, -1
+    return (state[MINE] | state[THEIRS]) == BOARD, 0
+
+
+@kernel
+def prospects(stones: int, blockers: int) -> int:
+    """The stones in each line of four that is still open, summed over those lines."""
+    total = 0
+    for step in DIRECTIONS:
+        open_lines = fours(BOARD & ~blockers, step)
+        for offset in range(4):
+            total += count_bits(open_lines & (stones >> offset * step))
+    return total
+
+
+@kernel
+def evaluate(state: State) -> float:
+    lead = prospects(state[MINE], state[THEIRS]) - prospects(state[THEIRS], state[MINE])
+    return lead / (abs(lead) + 20)
+
+
+@kernel
+def encode(states: Ints, planes: Floats) -> None:
+    """My stones, theirs, empty cells, where a stone would land, and whether I moved first."""
+    mine, theirs = states[-1, MINE], states[-1, THEIRS]
+    moved_first = count_bits(mine) == count_bits(theirs)
+    boards = (mine, theirs, ~(mine | theirs), landing_cells(states[-1]), BOARD if moved_first else 0)
+    for plane in range(len(boards)):
+        for row in range(HEIGHT):
+            for column in range(WIDTH):
+                planes[plane, HEIGHT - 1 - row, column] = (boards[plane] >> (STRIDE * column + row)) & 1
+
+
+def draw(state: State) -> str:
+    mine, theirs = int(state[MINE]), int(state[THEIRS])
+    first, second = (mine, theirs) if mine.bit_count() == theirs.bit_count() else (theirs, mine)
+    bits = [[STRIDE * column + row for column in range(WIDTH)] for row in reversed(range(HEIGHT))]
+    cells = [["X" if first >> bit & 1 else "O" if second >> bit & 1 else "." for bit in row] for row in bits]
+    return grid(cells, COLUMN_NAMES, numbered=False)
+
+
+CONNECT4 = Game(
+    name="connect4",
+    start=np.zeros(2, np.int64),
+    move_names=COLUMN_NAMES,
+    max_plies=HEIGHT * WIDTH,
+    kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
+    encodings={"stones": Encoding((5, HEIGHT, WIDTH), encode)},
+    draw=draw,
+    symmetries=mirror_symmetries(HEIGHT, WIDTH),
+    colours=("X", "O"),
+    solved_positions=Path(__file__).with_name("connect4_decisive.csv"),
+)

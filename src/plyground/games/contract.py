@@ -1,0 +1,135 @@
+"""What a game supplies.
+
+Every ply changes the side to move, so a pass is a move. Results and evaluations are from the mover's side.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from plyground.errors import UserError, suggest
+from plyground.games.arrays import Floats, Ints, State
+from plyground.games.compiling import kernel
+from plyground.games.rules import Rules, register_rules
+from plyground.games.symmetries import Symmetries, no_symmetries
+
+if TYPE_CHECKING:
+    from plyground.games.position import Position
+
+
+@kernel
+def no_repetition_key(state: State) -> int:
+    return 0
+
+
+@kernel
+def no_evaluation(state: State) -> float:
+    return 0.0
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """The rules, as compiled functions. `earlier` holds the repetition keys of all earlier positions."""
+
+    legal_moves: Callable[[State, Ints, Ints], int]
+    """(state, earlier, moves): fill `moves` and return how many. An unfinished game has at least one."""
+    play: Callable[[State, int], None]
+    """(state, move): make a legal move, in place."""
+    outcome: Callable[[State, Ints], tuple[bool, int]]
+    """(state, earlier): whether the game is over and, if so, 1, 0 or -1 for the side to move."""
+    repetition_key: Callable[[State], int] = no_repetition_key
+    """(state): equal for positions that the rules count as the same. Only rules that read `earlier` need it."""
+    evaluate: Callable[[State], float] = no_evaluation
+    """(state): a hand-written guess between -1 and 1. Only `minimax` uses it."""
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """One way to show a position to a network."""
+
+    shape: tuple[int, int, int]
+    """(planes, height, width)"""
+    encode: Callable[[Ints, Floats], None]
+    """(states, planes): fill the zeroed planes from the mover's side. `states[-1]` is the position."""
+    history: int = 0
+    """How many earlier states `encode` reads. Near the start of a game it gets fewer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    start: Sequence[int] | State
+    """The state before the first move: whole numbers that fit int64."""
+    move_names: Sequence[str]
+    """The name of each move. A move is its index here, in kernels, records and the network's policy."""
+    max_plies: int
+    """A game that lasts this long is drawn."""
+    kernels: Kernels
+    encodings: Mapping[str, Encoding]
+    """By name; the first is the default."""
+    draw: Callable[[State], str]
+    """The board as text."""
+    symmetries: Symmetries | None = None
+    colours: tuple[str, str] = ("First", "Second")
+    max_legal_moves: int | None = None
+    """The most moves that can be legal at once, where that is far fewer than the number of names."""
+    setup: Callable[[str], tuple[State, int] | None] | None = None
+    """(text): the state and the side to move (0 or 1) of a written board, or None if the text is no board."""
+    solved_positions: Path | None = None
+    """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
+    source: Path = field(default=Path(), repr=False)
+    """The file that defines the game; the registry fills it in."""
+
+    @property
+    def actions(self) -> int:
+        return len(self.move_names)
+
+    @property
+    def max_moves(self) -> int:
+        return self.max_legal_moves or self.actions
+
+    @property
+    def default_encoding(self) -> str:
+        return next(iter(self.encodings))
+
+    @cached_property
+    def start_state(self) -> State:
+        return np.array(self.start, dtype=np.int64)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The first argument of every compiled entry point."""
+        return self.rules_for(self.default_encoding)
+
+    def rules_for(self, encoding: str) -> Rules:
+        return register_rules(self, encoding)
+
+    def encoding(self, name: str) -> Encoding:
+        if name not in self.encodings:
+            raise UserError(f"{self.name} has no encoding '{name}'. {suggest(name, self.encodings)}")
+        return self.encodings[name]
+
+    def symmetries_for(self, encoding: str) -> Symmetries:
+        _, height, width = self.encoding(encoding).shape
+        tables = self.symmetries or no_symmetries(height * width, self.actions)
+        return Symmetries(*(np.ascontiguousarray(table, dtype=np.int64) for table in tables))
+
+    def move_name(self, state: State, move: int) -> str:
+        """A game whose names depend on the position overrides this."""
+        return self.move_names[move]
+
+    def position(self, text: str = "start") -> "Position":
+        """The position after the moves in `text`."""
+        from plyground.games.position import parse_position
+
+        return parse_position(self, text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A game reaches a worker as its name or file, and is loaded again there."""
+        from plyground.games.registry import load_game, reference_to
+
+        return load_game, (reference_to(self),)

@@ -1,0 +1,166 @@
+"""Othello on bitboards.
+
+Bit `8 * row + column` is a square, with a1 at the top left. The 6x6 game uses the top left of the same 64
+bits, so both sizes share every kernel. A move is `size * row + column`, and `size * size` is the pass.
+"""
+
+import re
+from functools import partial
+
+import numpy as np
+
+from plyground.games.arrays import Floats, Ints, State
+from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
+from plyground.games.compiling import kernel
+from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.notation import grid, square_names
+from plyground.games.symmetries import square_symmetries
+
+# The fields of a state. PLAYABLE is kept up to date by `play`, because nearly every kernel needs it.
+MINE, THEIRS, PLAYABLE, BOARD, SIZE, SIDE = range(6)
+STEPS = (1, 7, 8, 9)
+INNER_COLUMNS = np.uint64(0x7E7E7E7E7E7E7E7E)
+
+
+@kernel
+def runs_from(start: np.uint64, theirs: np.uint64, step: int) -> tuple[np.uint64, np.uint64]:
+    """The unbroken runs of their discs that lead from `start`, towards higher bits and towards lower."""
+    if step != 8:
+        theirs &= INNER_COLUMNS  # a run that reached the edge would wrap into the next row
+    up, down = (start << step) & theirs, (start >> step) & theirs
+    for _ in range(5):
+        up |= (up << step) & theirs
+        down |= (down >> step) & theirs
+    return up, down
+
+
+@kernel
+def playable(mine: np.uint64, theirs: np.uint64, board: np.uint64) -> np.uint64:
+    """The empty squares at the far end of a run of their discs."""
+    ends = ZERO
+    for step in STEPS:
+        up, down = runs_from(mine, theirs, step)
+        ends |= (up << step) | (down >> step)
+    return ends & board & ~(mine | theirs)
+
+
+@kernel
+def flipped(disc: np.uint64, mine: np.uint64, theirs: np.uint64) -> np.uint64:
+    """The runs of their discs between the new disc and one of mine."""
+    flips = ZERO
+    for step in STEPS:
+        up, down = runs_from(disc, theirs, step)
+        flips |= up if (up << step) & mine else ZERO
+        flips |= down if (down >> step) & mine else ZERO
+    return flips
+
+
+@kernel
+def bitboards(state: State) -> tuple[np.uint64, np.uint64, np.uint64]:
+    return np.uint64(state[MINE]), np.uint64(state[THEIRS]), np.uint64(state[BOARD])
+
+
+@kernel
+def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
+    squares, size = np.uint64(state[PLAYABLE]), state[SIZE]
+    if not squares:
+        moves[0] = size * size
+        return 1
+    count = 0
+    while squares:
+        bit = lowest_bit(squares)
+        moves[count] = size * (bit >> 3) + (bit & 7)
+        squares &= squares - ONE
+        count += 1
+    return count
+
+
+@kernel
+def play(state: State, move: int) -> None:
+    mine, theirs, board = bitboards(state)
+    size = state[SIZE]
+    if move < size * size:
+        disc = ONE << (move + (8 - size) * (move // size))
+        flips = flipped(disc, mine, theirs)
+        mine, theirs = mine | disc | flips, theirs & ~flips
+    state[MINE], state[THEIRS] = theirs, mine
+    state[PLAYABLE] = playable(theirs, mine, board)
+    state[SIDE] ^= 1
+
+
+@kernel
+def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
+    mine, theirs, board = bitboards(state)
+    if state[PLAYABLE] or playable(theirs, mine, board):
+        return False, 0
+    return True, np.sign(count_bits(mine) - count_bits(theirs))
+
+
+@kernel
+def evaluate(state: State) -> float:
+    """Corners are good, the squares diagonally inside empty corners are bad, and so is a lack of moves."""
+    mine, theirs, board = bitboards(state)
+    lead = count_bits(state[PLAYABLE]) - count_bits(playable(theirs, mine, board))
+    last = state[SIZE] - 1
+    for corner, inside in ((0, 9), (last, last + 7), (8 * last, 8 * last - 7), (9 * last, 9 * last - 9)):
+        square, worth = (ONE << corner, 10) if (mine | theirs) & (ONE << corner) else (ONE << inside, -4)
+        lead += worth * (count_bits(mine & square) - count_bits(theirs & square))
+    return float(lead / (abs(lead) + 20))
+
+
+@kernel
+def encode(states: Ints, planes: Floats) -> None:
+    """My discs, theirs, empty squares, and the squares where I can play."""
+    state = states[-1]
+    boards = (state[MINE], state[THEIRS], ~(state[MINE] | state[THEIRS]), state[PLAYABLE])
+    for plane in range(len(boards)):
+        for row in range(state[SIZE]):
+            for column in range(state[SIZE]):
+                planes[plane, row, column] = (boards[plane] >> (8 * row + column)) & 1
+
+
+def state_from(squares: str, size: int, side: int) -> State:
+    """The state of a board written row by row, with X for Black and O for White."""
+
+    def bits_of(marks: str) -> np.uint64:
+        return np.uint64(sum(1 << 8 * (at // size) + at % size for at, mark in enumerate(squares) if mark in marks))
+
+    mine, theirs, board = bits_of("XO"[side]), bits_of("OX"[side]), bits_of("XO-.")
+    return np.array([mine, theirs, playable(mine, theirs, board), board, size, side], np.uint64).view(np.int64)
+
+
+def setup(text: str, size: int) -> tuple[State, int] | None:
+    """Read every square, then the side to move, as Edax's OBF files write them."""
+    written = re.fullmatch(rf"([XO.-]{{{size * size}}})\s+([XO]);?", text.strip().upper())
+    if written is None:
+        return None
+    side = "XO".index(written[2])
+    return state_from(written[1], size, side), side
+
+
+def draw(state: State) -> str:
+    size = int(state[SIZE])
+    black, white = (int(state[THEIRS]), int(state[MINE])) if state[SIDE] else (int(state[MINE]), int(state[THEIRS]))
+    bits = [[8 * row + column for column in range(size)] for row in range(size)]
+    cells = [["X" if black >> bit & 1 else "O" if white >> bit & 1 else "." for bit in row] for row in bits]
+    return grid(cells, "abcdefgh"[:size])
+
+
+def othello(size: int) -> Game:
+    centre = "OX" + "-" * (size - 2) + "XO"
+    return Game(
+        name=f"othello{size}",
+        start=state_from(centre.center(size * size, "-"), size, side=0),
+        move_names=(*square_names(size), "pass"),
+        max_plies=2 * size * size,  # every second ply at least places a disc
+        kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
+        encodings={"discs": Encoding((4, size, size), encode)},
+        draw=draw,
+        symmetries=square_symmetries(size, extra_moves=1),
+        colours=("Black (X)", "White (O)"),
+        setup=partial(setup, size=size),
+    )
+
+
+OTHELLO6 = othello(6)
+OTHELLO8 = othello(8)

@@ -1,0 +1,144 @@
+"""A position as Python sees it: a start, and the moves played since."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from plyground.errors import UserError, excerpt
+from plyground.games.arrays import Ints, State
+from plyground.games.compiling import entry_point
+from plyground.games.contract import Game
+from plyground.games.line import Line, moves_at, outcome_at, push
+from plyground.games.rules import Rules, repetition_key
+
+START = "start"
+NO_MOVE = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Position:
+    game: Game
+    start: str
+    """`start`, or the board that the game was set up from."""
+    moves: tuple[int, ...]
+    side: int
+    """Whose turn it is, as an index into `game.colours`."""
+    line: Line
+    legal_moves: Ints
+    finished: bool
+    result: int
+    """1, 0 or -1 for the side to move. It means nothing until the game is finished."""
+
+    @property
+    def state(self) -> State:
+        return self.line.states[len(self.moves)]  # type: ignore[no-any-return]
+
+    def after(self, move: int) -> "Position":
+        if move not in self.legal_moves.tolist():
+            raise UserError(f"Move number {move} is not legal after '{self}'.")
+        return _arrive(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
+
+    def can_end_now(self) -> bool:
+        """Whether some legal move finishes the game."""
+        return _can_end(self.game.rules, self._longer_line(), self.legal_moves)
+
+    def move_name(self, move: int) -> str:
+        return self.game.move_name(self.state, move)
+
+    def parse_move(self, text: str) -> int:
+        for move in self.legal_moves.tolist():
+            if self.move_name(move).lower() == text.strip().lower():
+                return int(move)
+        raise UserError(self._refusal(text.strip()))
+
+    def move_names(self) -> list[str]:
+        """The names of the moves played."""
+        return [self.game.move_name(self.line.states[ply], move) for ply, move in enumerate(self.moves)]
+
+    def copy_into(self, line: Line) -> int:
+        """Write the game so far at the head of a search's line, and return the ply of this position."""
+        ply = len(self.moves)
+        line.states[: ply + 1], line.keys[: ply + 1] = self.line
+        return ply
+
+    def _longer_line(self) -> Line:
+        """A copy of the line, with room for one more state."""
+        states, keys = self.line
+        return Line(np.concatenate((states, states[-1:])), np.concatenate((keys, keys[-1:])))
+
+    def _refusal(self, text: str) -> str:
+        if self.finished:
+            return f"{excerpt(text)} comes after the end of the game."
+        names = " ".join(self.move_name(move) for move in sorted(self.legal_moves))
+        return f"{excerpt(text)} is not a legal move; the legal ones are {names}."
+
+    def __str__(self) -> str:
+        return " ".join(([] if self.start == START else [self.start, "moves"]) + self.move_names()) or START
+
+    def __repr__(self) -> str:
+        return f"<{self.game.name} position: {self}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return parse_position, (self.game, str(self))
+
+
+def start_position(game: Game, start: str = START) -> Position:
+    """The usual start, or a written board."""
+    board = (game.start_state, 0) if start == START else game.setup(start) if game.setup else None
+    if board is None:
+        raise UserError(f"{excerpt(start)} is not a {game.name} board.")
+    state, side = board
+    return _arrive(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
+
+
+def parse_position(game: Game, text: str) -> Position:
+    """Read `start`, moves with or without spaces between them, or a board followed by `moves` and moves."""
+    board, _, moves = text.strip().partition(" moves ")
+    if game.setup and game.setup(board) is not None:
+        position = start_position(game, board)
+    else:
+        position, moves = start_position(game), text.strip().lower().removeprefix(START)
+    words = [word for word in _move_pattern(game).findall(moves.lower()) if word]
+    for number, word in enumerate(words, start=1):
+        try:
+            position = position.after(position.parse_move(word))
+        except UserError as error:
+            raise UserError(f"In the {game.name} position {excerpt(text)}, move {number}: {error}") from None
+    return position
+
+
+@cache
+def _move_pattern(game: Game) -> re.Pattern[str]:
+    """Finds the longest move name at each point, or else the word that should have been one."""
+    names = sorted((re.escape(name.lower()) for name in game.move_names), key=len, reverse=True)
+    return re.compile("|".join([*names, r"[^\s,;]+"]))
+
+
+def _arrive(game: Game, start: str, moves: tuple[int, ...], side: int, line: Line) -> Position:
+    legal = np.empty(game.max_moves, np.int64)
+    count, finished, result = _step(game.rules, line, moves[-1] if moves else NO_MOVE, legal)
+    return Position(game, start, moves, side, line, legal[:count], finished, result)
+
+
+@entry_point
+def _step(rules: Rules, line: Line, move: int, legal: Ints) -> tuple[int, bool, int]:
+    """Fill in the last state of the line, and describe it."""
+    ply = len(line.keys) - 1
+    if move == NO_MOVE:
+        line.keys[ply] = repetition_key(rules, line.states[ply])
+    else:
+        push(rules, line, ply - 1, move)
+    finished, result = outcome_at(rules, line, ply)
+    return 0 if finished else moves_at(rules, line, ply, legal), finished, result
+
+
+@entry_point
+def _can_end(rules: Rules, line: Line, legal: Ints) -> bool:
+    ply = len(line.keys) - 1
+    for move in legal:
+        push(rules, line, ply - 1, move)
+        if outcome_at(rules, line, ply)[0]:
+            return True
+    return False
