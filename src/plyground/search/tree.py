@@ -1,0 +1,119 @@
+"""The search tree, in flat preallocated arrays.
+
+There is one node for each legal move, and a node's children lie side by side. A node's values are from the
+side of the player who made its move, so a parent simply prefers the child with the highest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from plyground.games.arrays import Ints, Record, Records
+from plyground.games.compiling import kernel
+from plyground.games.contract import Game
+from plyground.games.line import Line
+from plyground.games.position import Position
+
+ROOT = 0
+WIN, DRAW, LOSS = 1, 0, -1
+MAX_SIMULATIONS = 1_000_000
+
+NODE = np.dtype(
+    [
+        ("visits", np.int32),
+        ("value_sum", np.float32),
+        ("prior", np.float32),
+        ("parent", np.int32),
+        ("first_child", np.int32),
+        ("child_count", np.int16),  # 0 until the node is expanded
+        ("move", np.int16),
+        ("proven", np.bool_),  # the game is over here, or its end is forced
+        ("result", np.int8),  # if proven: WIN, DRAW or LOSS
+        ("plies_to_end", np.int16),  # if proven
+    ],
+    align=True,
+)
+CURSOR = np.dtype(
+    [
+        ("size", np.int64),  # nodes in use
+        ("root_ply", np.int64),
+        ("leaf", np.int64),  # where the simulation in progress has got to
+        ("leaf_ply", np.int64),
+        ("random", np.uint64),
+    ]
+)
+
+
+class Tree(NamedTuple):
+    """One tree's share of a forest. `moves` is scratch space for listing legal moves."""
+
+    nodes: Records
+    cursor: Record
+    line: Line
+    moves: Ints
+
+
+class Forest(NamedTuple):
+    """Trees that grow side by side, one for each position. Every array but `moves` has a row a tree."""
+
+    nodes: Records
+    cursors: Records
+    states: Ints
+    keys: Ints
+    moves: Ints
+
+
+def nodes_needed(game: Game, simulations: int) -> int:
+    """The root's visit and each simulation expand at most one node."""
+    return 1 + (simulations + 1) * game.max_moves
+
+
+def plant(positions: list[Position], simulations: int) -> Forest:
+    """A bare root for each position, with room to grow."""
+    game, count = positions[0].game, len(positions)
+    forest = Forest(
+        nodes=np.empty((count, nodes_needed(game, simulations)), NODE),
+        cursors=np.zeros(count, CURSOR),
+        states=np.empty((count, game.max_plies + 1, len(game.start)), np.int64),
+        keys=np.empty((count, game.max_plies + 1), np.int64),
+        moves=np.empty(game.max_moves, np.int64),
+    )
+    forest.nodes[:, ROOT] = 0
+    forest.cursors["size"] = 1
+    forest.cursors["root_ply"] = [
+        position.copy_into(Line(states, keys))
+        for position, states, keys in zip(positions, forest.states, forest.keys, strict=True)
+    ]
+    return forest
+
+
+@njit(inline="always")  # type: ignore[untyped-decorator]  # a call could not return the cursor by reference
+def tree_in(forest: Forest, index: int) -> Tree:
+    line = Line(forest.states[index], forest.keys[index])
+    return Tree(forest.nodes[index], forest.cursors[index], line, forest.moves)
+
+
+@kernel
+def children(node: Record) -> range:
+    return range(node.first_child, node.first_child + node.child_count)
+
+
+@kernel
+def add_children(tree: Tree, parent: int, count: int) -> None:
+    """Give `parent` an unvisited child for each of the first `count` moves in `tree.moves`."""
+    tree.nodes[parent].first_child = tree.cursor.size
+    tree.nodes[parent].child_count = count
+    for index in range(count):
+        child = tree.nodes[tree.cursor.size + index]
+        child.parent, child.move, child.prior = parent, tree.moves[index], 1 / count
+        child.visits = child.child_count = 0
+        child.value_sum = 0.0
+        child.proven = False
+    tree.cursor.size += count
+
+
+@kernel
+def mean_value(node: Record) -> float:
+    """Q: the average of the values that have passed through a node, or its result once that is certain."""
+    return float(node.result) if node.proven else float(node.value_sum / node.visits)
