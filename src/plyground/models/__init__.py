@@ -1,0 +1,1 @@
+"""Trained networks as folders, and the evaluators that run them."""

@@ -1,0 +1,29 @@
+"""A model as a torch module, for training and for GPUs."""
+
+import safetensors.torch
+import torch
+
+from plyground.games.arrays import Floats
+from plyground.models.model import Model
+from plyground.networks.network import Network
+
+
+def is_available(device: str) -> bool:
+    return torch.cuda.is_available() if device == "cuda" else torch.backends.mps.is_available()
+
+
+def network_of(model: Model) -> Network:
+    network = Network(model.info.network, model.info.input_shape, model.info.actions)
+    network.load_state_dict(safetensors.torch.load(model.weights))
+    return network
+
+
+class TorchEvaluator:
+    def __init__(self, model: Model, device: str) -> None:
+        self.device = device
+        self.network = network_of(model).to(device).eval()
+
+    def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
+        with torch.inference_mode():
+            logits, values = self.network(torch.from_numpy(planes).to(self.device))
+        return logits.cpu().numpy(), values.cpu().numpy()

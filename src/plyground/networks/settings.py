@@ -1,0 +1,21 @@
+"""The shape of a network. This module imports no torch, so anything may read a model's description."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from plyground.settings import Settings
+
+
+class NetworkSettings(Settings):
+    kind: Literal["resnet", "transformer"] = "resnet"
+    blocks: int = Field(3, ge=1, le=64)
+    channels: int = Field(32, ge=4, le=1024)
+    attention_heads: int = Field(2, ge=1, le=32)
+    encoding: str | None = None
+
+    @model_validator(mode="after")
+    def _heads_divide_channels(self) -> Self:
+        if self.kind == "transformer" and self.channels % self.attention_heads:
+            raise ValueError("channels must be a multiple of attention_heads")
+        return self

@@ -1,0 +1,24 @@
+"""From a player's text to the player."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from plyground.games.contract import Game
+from plyground.models.devices import resolve_device
+from plyground.models.model import find_model, load_model
+from plyground.play.players import MctsPlayer, MinimaxPlayer, Player, PolicyPlayer, RandomPlayer, RolloutPlayer
+from plyground.play.specs import MctsSpec, MinimaxSpec, PolicySpec, RolloutSpec, parse_spec
+
+
+def make_player(game: Game, text: str, locate: Callable[[Game, str], Path] = find_model) -> Player:
+    """`locate` turns the text after `model=` into a folder."""
+    match spec := parse_spec(text):
+        case RolloutSpec():
+            return RolloutPlayer(game, spec)
+        case MinimaxSpec():
+            return MinimaxPlayer(game, spec)
+        case PolicySpec():
+            return PolicyPlayer(game, spec, load_model(locate(game, spec.model), game), resolve_device(spec.device))
+        case MctsSpec():
+            return MctsPlayer(game, spec, load_model(locate(game, spec.model), game), resolve_device(spec.device))
+    return RandomPlayer(game)

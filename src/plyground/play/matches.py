@@ -1,0 +1,134 @@
+"""Matches: seeded random openings, each played with both colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from plyground.console import progress
+from plyground.games.position import Position
+from plyground.play.intervals import Estimate, elo_difference, mean_with_interval
+from plyground.play.openings import distinct_openings
+from plyground.play.players import Player
+from plyground.play.seeds import derive_seed, generator
+from plyground.workers import Workers
+
+OPENING_PLIES = 4
+
+
+class Fixture(NamedTuple):
+    """One game to play. Numbers 2n and 2n + 1 share an opening; A has the first colour in the even one."""
+
+    number: int
+    opening: Position
+
+
+class PlayedGame(NamedTuple):
+    moves: tuple[int, ...]
+    side: int
+    """A's colour, as an index into `game.colours`."""
+    score: float
+    """For A: 1, 0.5 or 0."""
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """Every figure is for A, the first player named."""
+
+    played: tuple[PlayedGame, ...]
+
+    @property
+    def games(self) -> int:
+        return len(self.played)
+
+    @property
+    def wins(self) -> int:
+        return sum(game.score == 1 for game in self.played)
+
+    @property
+    def draws(self) -> int:
+        return sum(game.score == 0.5 for game in self.played)
+
+    @property
+    def losses(self) -> int:
+        return sum(game.score == 0 for game in self.played)
+
+    @property
+    def distinct_games(self) -> int:
+        return len({game.moves for game in self.played})
+
+    @property
+    def score(self) -> float:
+        return fmean(game.score for game in self.played)
+
+    @cached_property
+    def pair_scores(self) -> list[float]:
+        """The unit of evidence: an opening's two games share its luck, and a pair played again adds nothing."""
+        pairs = dict.fromkeys(self.played[start : start + 2] for start in range(0, self.games, 2))
+        return [fmean(game.score for game in pair) for pair in pairs]
+
+    @property
+    def interval(self) -> Estimate:
+        _, low, high = mean_with_interval(self.pair_scores)
+        return Estimate(self.score, min(low, self.score), max(high, self.score))
+
+    @property
+    def elo(self) -> float:
+        return elo_difference(self.score, self.games)
+
+    @property
+    def elo_low(self) -> float:
+        return elo_difference(self.interval.low, self.games)
+
+    @property
+    def elo_high(self) -> float:
+        return elo_difference(self.interval.high, self.games)
+
+    def as_dict(self) -> dict[str, Any]:
+        counts = ("games", "wins", "draws", "losses", "distinct_games")
+        by_colour = [[game.score for game in self.played if game.side == side] for side in (0, 1)]
+        return {
+            **{name: getattr(self, name) for name in counts},
+            **self.interval.as_dict("score"),
+            **Estimate(self.elo, self.elo_low, self.elo_high).as_dict("elo"),
+            "score_as_first": fmean(by_colour[0]),
+            "score_as_second": fmean(by_colour[1]) if by_colour[1] else None,
+        }
+
+
+def play_match(
+    players: tuple[Player, Player],
+    games: int,
+    seed: int,
+    workers: Workers,
+    opening_plies: int = OPENING_PLIES,
+    label: str | None = None,
+) -> MatchResult:
+    rng = generator(derive_seed(seed, "openings"), 0)
+    openings = distinct_openings(players[0].game, opening_plies, (games + 1) // 2, rng)
+    fixtures = [Fixture(number, openings[number // 2]) for number in range(games)]
+    for player in players:
+        player.decide(openings[0], seed)  # compile here once, rather than in every worker
+    played: list[PlayedGame] = []
+    with progress(label, games) as advance:
+        for part in workers.map(partial(_play_fixtures, players, seed), list(workers.split(fixtures, 4, 64))):
+            played += part
+            advance(len(part))
+    return MatchResult(tuple(played))
+
+
+def _play_fixtures(players: tuple[Player, Player], seed: int, fixtures: Sequence[Fixture]) -> list[PlayedGame]:
+    """Advance all the games together, so that a network sees them as one batch."""
+    positions = {number: opening for number, opening in fixtures}
+    rngs = {number: generator(seed, number) for number in positions}
+    while not all(position.finished for position in positions.values()):
+        for seat, player in enumerate(players):
+            due = [n for n, position in positions.items() if not position.finished and position.side == (n + seat) % 2]
+            decisions = player.decide_all([positions[n] for n in due], [rngs[n] for n in due]) if due else []
+            for number, decision in zip(due, decisions, strict=True):
+                positions[number] = positions[number].after(decision.move)
+    return [
+        PlayedGame(end.moves, number % 2, (1 + (end.result if end.side == number % 2 else -end.result)) / 2)
+        for number, end in positions.items()
+    ]

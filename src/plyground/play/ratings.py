@@ -1,0 +1,50 @@
+"""Elo ratings from many matches at once, by the Bradley-Terry model."""
+
+from collections.abc import Sequence
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from plyground.play.intervals import Estimate, Z
+
+ELO_PER_LOGIT = 400 / log(10)
+IMAGINED_GAMES = 0.5
+"""Each pairing gets this much of a drawn game, so that a clean sweep has a finite rating."""
+
+
+class Pairing(NamedTuple):
+    a: str
+    b: str
+    games: int
+    score: float
+    """A's share of the points."""
+
+
+def fit_ratings(pairings: Sequence[Pairing], anchor: str) -> dict[str, Estimate]:
+    """The most likely ratings given that A scores 1 / (1 + 10^((B - A) / 400)), with the anchor at 0.
+
+    The intervals come from the likelihood's curvature. They treat a draw as a toss-up, which makes them wide
+    rather than narrow.
+    """
+    names = [name for name in dict.fromkeys(name for pairing in pairings for name in pairing[:2]) if name != anchor]
+    design = np.array([[(name == pairing.a) - (name == pairing.b) for name in names] for pairing in pairings], float)
+    games = np.array([pairing.games for pairing in pairings]) + IMAGINED_GAMES
+    points = np.array([pairing.games * pairing.score for pairing in pairings]) + IMAGINED_GAMES / 2
+    strengths, covariance = fit_logistic(design, points, games)
+    ratings, margins = ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * Z * np.sqrt(covariance.diagonal())
+    fitted = zip(names, ratings.tolist(), margins.tolist(), strict=True)
+    return {anchor: Estimate(0.0, 0.0, 0.0)} | {name: Estimate(elo, elo - m, elo + m) for name, elo, m in fitted}
+
+
+def fit_logistic(design: np.ndarray, points: np.ndarray, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Newton's method for points ~ Binomial(games, sigmoid(design @ w)). Return w and its covariance."""
+    weights = np.zeros(design.shape[1])
+    for _ in range(100):
+        expected = 1 / (1 + np.exp(-design @ weights))
+        covariance = np.linalg.inv(design.T @ (design * (games * expected * (1 - expected))[:, None]))
+        step = covariance @ design.T @ (points - games * expected)
+        weights += step / max(1.0, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    return weights, covariance

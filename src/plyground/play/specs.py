@@ -1,0 +1,83 @@
+"""Players as text: `KIND` or `KIND:key=value,key=value`."""
+
+import re
+from typing import ClassVar
+
+from pydantic import Field
+
+from plyground.errors import UserError, excerpt, suggest
+from plyground.models.devices import Device
+from plyground.search.budget import Budget
+from plyground.search.settings import PuctSettings
+from plyground.search.tree import MAX_SIMULATIONS
+from plyground.settings import Settings
+
+MAX_DEPTH = 200
+MAX_SECONDS = 3600
+
+
+class RandomSpec(Settings):
+    pass
+
+
+class TreeSpec(Settings):
+    """With both `sims` and `seconds`, the search stops at whichever comes first."""
+
+    default_sims: ClassVar[int]
+    sims: int | None = Field(None, ge=1, le=MAX_SIMULATIONS)
+    seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
+    temperature: float = Field(0.0, ge=0, le=100)
+
+    def budget(self) -> Budget:
+        return Budget(self.sims or (MAX_SIMULATIONS if self.seconds else self.default_sims), self.seconds)
+
+
+class RolloutSpec(TreeSpec):
+    default_sims = 1000
+    c: float = Field(1.4, ge=0, le=100)
+
+
+class MinimaxSpec(Settings):
+    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
+    seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
+
+    def max_depth(self) -> int:
+        return self.depth or (MAX_DEPTH if self.seconds else 4)
+
+
+class ModelSpec(Settings):
+    model: str = Field("default", min_length=1)
+    device: Device = "cpu"
+
+
+class PolicySpec(ModelSpec):
+    temperature: float = Field(0.0, ge=0, le=100)
+
+
+class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
+    default_sims = 100
+
+
+KINDS: dict[str, type[Settings]] = {
+    "random": RandomSpec,
+    "rollout": RolloutSpec,
+    "minimax": MinimaxSpec,
+    "policy": PolicySpec,
+    "mcts": MctsSpec,
+}
+
+
+def parse_spec(text: str) -> Settings:
+    origin = f"Player {excerpt(text, 200)}"
+    kind, _, options = (part.strip() for part in text.partition(":"))
+    if kind.lower() not in KINDS:
+        raise UserError(f"{origin}: unknown kind {excerpt(kind)}. {suggest(kind, KINDS)}")
+    values: dict[str, str | None] = {}
+    for option in re.split(r",(?=\s*\w+\s*=)", options.rstrip(",")) if options else []:  # a path may hold commas
+        key, equals, value = (part.strip() for part in option.partition("="))
+        key = key.lower()
+        if not equals or key in values:
+            problem = f"'{key}' is given twice" if equals else f"{excerpt(option)} should be key=value"
+            raise UserError(f"{origin}: {problem}.")
+        values[key] = value if key == "model" else None if value.lower() == "none" else value.lower()
+    return KINDS[kind.lower()].parse(values, origin)

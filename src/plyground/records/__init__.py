@@ -1,0 +1,1 @@
+"""Played games: what is kept of each, the files that hold them, and their replay into training examples."""

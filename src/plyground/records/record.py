@@ -1,0 +1,43 @@
+"""What is kept of one game."""
+
+from dataclasses import dataclass, field
+
+from plyground.games.position import START, Position
+
+ENDED_BY_RULES = "rules"
+
+
+@dataclass
+class GameRecord:
+    """The lists have one entry a ply. No board is stored: replaying the moves gives any encoding."""
+
+    start: str = START
+    source: str = "selfplay"
+    result: float | None = None
+    """1, 0 or -1 for the side that moves first in this record; None if unknown."""
+    ending: str = "unfinished"
+    moves: list[int] = field(default_factory=list)
+    policy_moves: list[list[int]] = field(default_factory=list)
+    policy_visits: list[list[int]] = field(default_factory=list)
+    """Raw counts for `policy_moves`, before any temperature."""
+    weights: list[float] = field(default_factory=list)
+    """How much there is to learn from the ply: 0 for a random opening move."""
+    values: list[float | None] = field(default_factory=list)
+    """The search's value for the side to move, if there was a search."""
+
+    def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float) -> None:
+        self._add(move, {option: visits for option, visits in visit_counts.items() if visits}, 1.0, value)
+
+    def add_opening_move(self, move: int) -> None:
+        self._add(move, {}, 0.0, None)
+
+    def finish(self, end: Position) -> None:
+        self.result = float(-end.result if len(self.moves) % 2 else end.result)
+        self.ending = ENDED_BY_RULES
+
+    def _add(self, move: int, policy: dict[int, int], weight: float, value: float | None) -> None:
+        self.moves.append(move)
+        self.policy_moves.append(list(policy))
+        self.policy_visits.append(list(policy.values()))
+        self.weights.append(weight)
+        self.values.append(value)

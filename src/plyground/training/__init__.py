@@ -1,0 +1,1 @@
+"""Fitting a network to game records with Lightning, and turning it into a model folder."""

@@ -1,0 +1,102 @@
+"""The replay window as a LightningDataModule."""
+
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningDataModule
+from torch.utils.data import DataLoader, Dataset
+
+from plyground.errors import UserError
+from plyground.games.arrays import Ints
+from plyground.games.contract import Game
+from plyground.games.symmetries import Symmetries
+from plyground.records.examples import Examples, examples_from
+from plyground.records.shards import read_shard, shards_in
+from plyground.training.settings import TrainSettings
+
+
+class Batch(NamedTuple):
+    """planes: (batch, planes, height, width); policies: (batch, actions); values: (batch,)"""
+
+    planes: torch.Tensor
+    policies: torch.Tensor
+    values: torch.Tensor
+
+
+def turned(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tuple[int, int, int]) -> Batch:
+    """The examples as tensors, each under its chosen symmetry: planes and policy turn together."""
+    planes, policies = np.empty(examples.planes.shape, np.float32), np.empty(examples.policies.shape, np.float32)
+    np.put_along_axis(planes, symmetries.cells[choices][:, None], examples.planes, axis=2)
+    np.put_along_axis(policies, symmetries.moves[choices], examples.policies.toarray(), axis=1)
+    return Batch(*map(torch.from_numpy, (planes.reshape(-1, *shape), policies, examples.values)))
+
+
+def draw_by_weight(examples: Examples, count: int, rng: np.random.Generator) -> Ints:
+    """Rows in proportion to their weights. Evenly spaced draws repeat a row only as often as its weight asks."""
+    cumulative = examples.weights.cumsum(dtype=np.float64)
+    return rng.permutation(cumulative.searchsorted((np.arange(count) + rng.random()) / count * cumulative[-1]))
+
+
+class Batches(Dataset[Batch]):
+    """Ready-made batches: indexing arrays once a batch is far cheaper than collating single rows."""
+
+    def __init__(self, data: "ReplayWindow", examples: Examples, rows: Ints, choices: Ints) -> None:
+        self.data, self.examples, self.rows, self.choices = data, examples, rows, choices
+        self.size = data.settings.batch_size
+
+    def __len__(self) -> int:
+        return ceil(len(self.rows) / self.size)
+
+    def __getitem__(self, index: int) -> Batch:
+        part = slice(index * self.size, (index + 1) * self.size)
+        return turned(self.examples.take(self.rows[part]), self.data.symmetries, self.choices[part], self.data.shape)
+
+
+class ReplayWindow(LightningDataModule):
+    """The games of the latest generations, oldest first.
+
+    Every nth game of a shard is held out, whole and for good: positions of one game share a result, so a split
+    by position would let a value head pass by memorising games. Validation compares the newest held-out games
+    with as many of the newest training games.
+    """
+
+    def __init__(self, game: Game, encoding: str, folders: Sequence[Path], settings: TrainSettings, seed: int) -> None:
+        super().__init__()
+        self.settings, self.seed = settings, seed
+        self.symmetries, self.shape = game.symmetries_for(encoding), game.encoding(encoding).shape
+        nth, share = round(1 / settings.validation_share), settings.search_value_share
+        training, held_out, seen = [], [], []
+        self.new_positions = 0
+        for folder in folders:
+            for shard in shards_in(folder):
+                records = read_shard(shard, game)
+                kept = [record for number, record in enumerate(records) if number % nth]
+                try:
+                    training.append(examples_from(game, encoding, kept, share))
+                    if folder == folders[-1]:
+                        held_out.append(examples_from(game, encoding, records[::nth], share))
+                        seen.append(examples_from(game, encoding, records[1::nth], share))
+                        self.new_positions += len(training[-1])
+                except UserError as error:
+                    raise UserError(f"{shard}: {error}") from None
+        if self.new_positions == 0:
+            raise UserError(f"{folders[-1]} has too few games to train on.")
+        self.held_out, self.seen = Examples.join(held_out), Examples.join(seen)
+        self.training = Examples.join(training).merged() if settings.merge_repeats else Examples.join(training)
+        self.steps = ceil(self.new_positions * settings.samples_per_position / settings.batch_size)
+
+    def train_dataloader(self) -> DataLoader[Batch]:
+        rng = np.random.default_rng(self.seed)
+        rows = draw_by_weight(self.training, self.steps * self.settings.batch_size, rng)
+        choices = rng.integers(len(self.symmetries.cells) if self.settings.augment else 1, size=len(rows))
+        return DataLoader(Batches(self, self.training, rows, choices), batch_size=None)
+
+    def val_dataloader(self) -> list[DataLoader[Batch]]:
+        return [
+            DataLoader(Batches(self, games, np.arange(len(games)), np.zeros(len(games), np.int64)), batch_size=None)
+            for games in (self.held_out, self.seen)
+        ]

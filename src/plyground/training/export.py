@@ -1,0 +1,56 @@
+"""Turning a torch network into a model."""
+
+import io
+import warnings
+
+import safetensors.torch
+import torch
+
+from plyground.files import digest
+from plyground.games.contract import Game
+from plyground.models.model import ONNX, WEIGHTS, Model, ModelInfo
+from plyground.networks.network import Network
+from plyground.networks.settings import NetworkSettings
+
+
+def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
+    torch.manual_seed(seed)
+    shape = game.encoding(settings.encoding or game.default_encoding).shape
+    return export(Network(settings, shape, game.actions), game, settings, parent=None)
+
+
+def export(network: Network, game: Game, settings: NetworkSettings, parent: str | None) -> Model:
+    encoding = settings.encoding or game.default_encoding
+    shape = game.encoding(encoding).shape
+    network = network.cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    weights = safetensors.torch.save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
+    onnx = _to_onnx(network, shape)
+    info = ModelInfo(
+        game=game.name,
+        encoding=encoding,
+        input_shape=shape,
+        actions=game.actions,
+        network=settings,
+        parameters=sum(parameter.numel() for parameter in network.parameters()),
+        parent=parent,
+        checksums={WEIGHTS: digest(weights), ONNX: digest(onnx)},
+    )
+    return Model(info, weights, onnx)
+
+
+def _to_onnx(network: Network, shape: tuple[int, int, int]) -> bytes:
+    """By the tracing exporter: torch's newer one takes 5 s and writes absolute source paths into the file."""
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        torch.onnx.export(
+            network,
+            (torch.zeros(2, *shape),),
+            file,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=18,
+            input_names=["planes"],
+            output_names=["logits", "value"],
+            dynamic_axes={name: {0: "batch"} for name in ("planes", "logits", "value")},
+        )
+    return file.getvalue()

@@ -1,0 +1,50 @@
+"""AlphaZero's loss as a LightningModule."""
+
+from functools import partial
+
+import torch
+from pytorch_lightning import LightningModule
+from pytorch_lightning.utilities.types import OptimizerLRSchedulerConfig
+from torch import Tensor
+from torch.nn import functional
+
+from plyground.networks.network import Network
+from plyground.training.data import Batch
+from plyground.training.schedule import share_of_peak
+from plyground.training.settings import TrainSettings
+
+VALIDATION_SETS = ("validation", "seen")
+
+
+class AlphaZeroModule(LightningModule):
+    def __init__(self, network: Network, settings: TrainSettings, learning_rate: float, steps: int) -> None:
+        super().__init__()
+        self.network, self.settings, self.learning_rate, self.steps = network, settings, learning_rate, steps
+
+    def loss(self, batch: Batch, name: str) -> Tensor:
+        """The cross-entropy from the search's visits to the policy, plus the squared error of the value."""
+        logits, values = self.network(batch.planes)
+        policy_loss = functional.cross_entropy(logits, batch.policies)
+        value_loss = functional.mse_loss(values, batch.values)
+        entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
+        figures = {f"{name}_policy_loss": policy_loss, f"{name}_value_loss": value_loss, f"{name}_entropy": entropy}
+        self.log_dict(figures, on_step=False, on_epoch=True, batch_size=len(values), add_dataloader_idx=False)
+        return policy_loss + self.settings.value_loss_weight * value_loss
+
+    def training_step(self, batch: Batch) -> Tensor:
+        return self.loss(batch, "train")
+
+    def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        self.loss(batch, VALIDATION_SETS[dataloader_idx])
+
+    def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
+        matrices = [parameter for parameter in self.parameters() if parameter.ndim > 1]
+        biases_and_scales = [parameter for parameter in self.parameters() if parameter.ndim <= 1]
+        optimizer = torch.optim.AdamW(
+            [{"params": matrices}, {"params": biases_and_scales, "weight_decay": 0.0}],
+            lr=self.learning_rate,
+            weight_decay=self.settings.weight_decay,
+            fused=self.device.type != "mps",
+        )
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, partial(share_of_peak, steps=self.steps))
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
