@@ -81,6 +81,8 @@ class Game:
     """(text): the state and the side to move (0 or 1) of a written board, or None if the text is no board."""
     solved_positions: Path | None = None
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
+    perft_counts_finished: bool = False
+    """Whether the game's published perft tables count a game that ended early as a leaf."""
     source: Path = field(default=Path(), repr=False)
     """The file that defines the game; the registry fills it in."""
 

@@ -159,6 +159,7 @@ def othello(size: int) -> Game:
         symmetries=square_symmetries(size, extra_moves=1),
         colours=("Black (X)", "White (O)"),
         setup=partial(setup, size=size),
+        perft_counts_finished=True,
     )
 
 

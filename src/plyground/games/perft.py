@@ -11,8 +11,10 @@ from plyground.games.rules import Rules
 MAX_COMPILED_DEPTH = 6  # compiled code cannot be interrupted, so Python walks the plies above this
 
 
-def perft(position: Position, depth: int, count_finished: bool = False) -> int:
+def perft(position: Position, depth: int, count_finished: bool | None = None) -> int:
     """The number of move sequences of `depth` plies. Games that end sooner count only with `count_finished`."""
+    if count_finished is None:
+        count_finished = position.game.perft_counts_finished
     if depth == 0 or position.finished:
         return int(depth == 0 or count_finished)
     if depth > MAX_COMPILED_DEPTH:

@@ -57,6 +57,10 @@ class Position:
         """The names of the moves played."""
         return [self.game.move_name(self.line.states[ply], move) for ply, move in enumerate(self.moves)]
 
+    def verdict(self) -> str:
+        """Who won a finished game."""
+        return "Drawn" if self.result == 0 else f"{self.game.colours[self.side ^ (self.result < 0)]} wins"
+
     def copy_into(self, line: Line) -> int:
         """Write the game so far at the head of a search's line, and return the ply of this position."""
         ply = len(self.moves)

@@ -58,9 +58,13 @@ def results_beside(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.results.json")
 
 
+def shipped_models(game: Game) -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in SHIPPED.glob(f"{game.name}/*/{INFO}")}
+
+
 def find_model(game: Game, name: str) -> Path:
     """The folder of a shipped model's name, or of a path."""
-    shipped = {path.parent.name: path.parent for path in SHIPPED.glob(f"{game.name}/*/{INFO}")}
+    shipped = shipped_models(game)
     if name.lower() in shipped:
         return shipped[name.lower()]
     if Path(name).expanduser().exists():

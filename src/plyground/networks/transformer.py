@@ -14,7 +14,10 @@ class AttentionBlock(nn.Module):
         self.to_queries_keys_values = nn.Sequential(nn.LayerNorm(channels), nn.Linear(channels, 3 * channels))
         self.merge_heads = nn.Linear(channels, channels)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(channels), nn.Linear(channels, 2 * channels), nn.ReLU(), nn.Linear(2 * channels, channels)
+            nn.LayerNorm(channels),
+            nn.Linear(channels, 2 * channels),
+            nn.ReLU(),
+            nn.Linear(2 * channels, channels),
         )
 
     def forward(self, tokens: Tensor) -> Tensor:

@@ -5,8 +5,15 @@ from pathlib import Path
 
 from plyground.games.contract import Game
 from plyground.models.devices import resolve_device
-from plyground.models.model import find_model, load_model
-from plyground.play.players import MctsPlayer, MinimaxPlayer, Player, PolicyPlayer, RandomPlayer, RolloutPlayer
+from plyground.models.model import Model, find_model, load_model
+from plyground.play.players import (
+    MctsPlayer,
+    MinimaxPlayer,
+    Player,
+    PolicyPlayer,
+    RandomPlayer,
+    RolloutPlayer,
+)
 from plyground.play.specs import MctsSpec, MinimaxSpec, PolicySpec, RolloutSpec, parse_spec
 
 
@@ -22,3 +29,10 @@ def make_player(game: Game, text: str, locate: Callable[[Game, str], Path] = fin
         case MctsSpec():
             return MctsPlayer(game, spec, load_model(locate(game, spec.model), game), resolve_device(spec.device))
     return RandomPlayer(game)
+
+
+def network_player(game: Game, model: Model, simulations: int, proofs: bool) -> Player:
+    """A loaded model with so many simulations. Without proofs, one simulation plays the network's own move."""
+    if simulations == 1 and not proofs:
+        return PolicyPlayer(game, PolicySpec(), model, "cpu")
+    return MctsPlayer(game, MctsSpec(sims=simulations, proofs=proofs), model, "cpu")

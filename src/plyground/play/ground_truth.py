@@ -23,7 +23,9 @@ ROLLOUTS = 30
 def error_rate(player: Player, table: Sequence[Solved], workers: Workers, seed: int = 0) -> Estimate:
     """The share of positions in which the chosen move has a worse result than the best move has."""
     decisions = analyse(player, [solved.position for solved in table], seed, workers)
-    errors = [results[decision.move] < max(results.values()) for (_, results), decision in zip(table, decisions, strict=True)]
+    errors = [
+        results[decision.move] < max(results.values()) for (_, results), decision in zip(table, decisions, strict=True)
+    ]
     return mean_with_interval(errors)
 
 

@@ -84,7 +84,11 @@ class RolloutPlayer(Player):
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
         budget = self.spec.budget()
         return [
-            by_visits(rollout_search(position, budget, self.spec.c, int(rng.integers(2**63))), self.spec.temperature, rng)
+            by_visits(
+                rollout_search(position, budget, self.spec.c, int(rng.integers(2**63))),
+                self.spec.temperature,
+                rng,
+            )
             for position, rng in zip(positions, rngs, strict=True)
         ]
 

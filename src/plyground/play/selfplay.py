@@ -36,6 +36,7 @@ class SelfPlay:
     seed: int
     generation: int = 1
     device: Device = "cpu"
+    cache_megabytes: int = 64
 
 
 class Episode:
@@ -48,7 +49,7 @@ class Episode:
         self.position: Position = random_opening(job.game, plies, self.rng)
         self.searched_plies = 0
         for move in self.position.moves:
-            self.record.add_opening_move(move)
+            self.record.add_unlabelled_move(move)
 
     def play(self, result: SearchResult) -> None:
         temperature = self.job.settings.temperature_at(self.searched_plies, self.job.generation)
@@ -72,7 +73,7 @@ def dirichlet_noise(job: SelfPlay, episodes: Sequence[Episode]) -> RootNoise:
 
 def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord], Effort]:
     """Play these games side by side, a move at a time, starting a new one whenever one ends."""
-    search = search_for(job.game, job.model, job.device, job.settings.cache_megabytes)
+    search = search_for(job.game, job.model, job.device, job.cache_megabytes)
     search.effort = Effort()
     waiting, playing, records = iter(numbers), list[Episode](), list[GameRecord]()
     while True:
@@ -82,7 +83,9 @@ def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord],
         if not playing:
             return records, search.effort
         positions = [episode.position for episode in playing]
-        results = search.search(positions, Budget(job.settings.simulations), job.settings, dirichlet_noise(job, playing))
+        results = search.search(
+            positions, Budget(job.settings.simulations), job.settings, dirichlet_noise(job, playing)
+        )
         for episode, result in zip(playing, results, strict=True):
             episode.play(result)
         playing = [episode for episode in playing if not episode.position.finished]

@@ -16,7 +16,6 @@ class SelfPlaySettings(PuctSettings):
     temperature_decay: float = Field(0.97, gt=0, le=1)
     random_opening_share: float = Field(0.8, ge=0, le=1)
     random_opening_plies: int = Field(12, ge=1, le=1000)
-    cache_megabytes: int = Field(128, ge=0, le=65_536)
 
     def temperature_at(self, searched_plies: int, generation: int) -> float:
         """Warm for the first moves of a game and cool after them; both cool further with each generation."""

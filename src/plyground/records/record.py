@@ -28,7 +28,7 @@ class GameRecord:
     def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float) -> None:
         self._add(move, {option: visits for option, visits in visit_counts.items() if visits}, 1.0, value)
 
-    def add_opening_move(self, move: int) -> None:
+    def add_unlabelled_move(self, move: int) -> None:
         self._add(move, {}, 0.0, None)
 
     def finish(self, end: Position) -> None:

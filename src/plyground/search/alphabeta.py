@@ -51,7 +51,10 @@ class AlphaBeta:
         plies = game.max_plies + 1
         self.rules = game.rules
         self.stack = Stack(
-            np.zeros(1, CURSOR), np.zeros(plies, FRAME), np.zeros((plies, game.max_moves), np.int64), empty_line(game)
+            np.zeros(1, CURSOR),
+            np.zeros(plies, FRAME),
+            np.zeros((plies, game.max_moves), np.int64),
+            empty_line(game),
         )
 
     @property

@@ -74,7 +74,11 @@ class GuidedSearch:
         self.effort = Effort()
 
     def search(
-        self, positions: list[Position], budget: Budget, settings: PuctSettings, noise: RootNoise | None = None
+        self,
+        positions: list[Position],
+        budget: Budget,
+        settings: PuctSettings,
+        noise: RootNoise | None = None,
     ) -> list[SearchResult]:
         """One result a position. They are searched in groups whose trees fit the memory limit."""
         noise = noise or RootNoise(np.zeros((0, 0), np.float32), 0.0)
@@ -93,7 +97,9 @@ class GuidedSearch:
         reduction = settings.first_play_reduction
         selection = Selection(PUCT, settings.c_puct, settings.proofs, reduction is not None, reduction or 0.0)
         guide = Guide(selection, settings.top_k or 0, noise, self.viewer, self.cache)
-        batch = Batch(np.zeros(len(positions), REQUEST), np.zeros((len(positions), *self.viewer.flat.shape), np.float32))
+        batch = Batch(
+            np.zeros(len(positions), REQUEST), np.zeros((len(positions), *self.viewer.flat.shape), np.float32)
+        )
 
         def search_up_to(simulations: int) -> None:
             while count := _gather_leaves(self.rules, forest, guide, batch, simulations):
@@ -128,7 +134,14 @@ def _gather_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, sim
             key = guide.viewer.keys[symmetry]
             row = find(guide.cache, key)
             if row >= 0:
-                _finish(tree, index, guide, guide.viewer.moves[symmetry], guide.cache.logits[row], guide.cache.values[row])
+                _finish(
+                    tree,
+                    index,
+                    guide,
+                    guide.viewer.moves[symmetry],
+                    guide.cache.logits[row],
+                    guide.cache.values[row],
+                )
                 continue
             request = batch.requests[count]
             request.tree, request.symmetry, request.key = index, symmetry, key

@@ -59,7 +59,9 @@ def solve_moves(position: Position, max_nodes: int) -> dict[int, int] | None:
     search = AlphaBeta(position.game)
     results = {}
     for move in position.legal_moves.tolist():
-        reply = search.score(position.after(move), position.game.max_plies, DRAW_WINDOW, lambda: search.nodes > max_nodes)
+        reply = search.score(
+            position.after(move), position.game.max_plies, DRAW_WINDOW, lambda: search.nodes > max_nodes
+        )
         if reply is None:
             return None
         results[move] = -int(np.sign(reply))

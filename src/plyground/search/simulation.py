@@ -13,7 +13,8 @@ from plyground.search.tree import ROOT, Tree, add_children
 def wants_more(tree: Tree, simulations: int) -> bool:
     """The root's first visit only expands it, so it does not count as a simulation."""
     root = tree.nodes[ROOT]
-    return bool(root.visits <= simulations and not root.proven)
+    has_room = tree.cursor.size + len(tree.moves) <= len(tree.nodes)
+    return bool(root.visits <= simulations and has_room and not root.proven)
 
 
 @kernel

@@ -18,6 +18,7 @@ from plyground.games.position import Position
 ROOT = 0
 WIN, DRAW, LOSS = 1, 0, -1
 MAX_SIMULATIONS = 1_000_000
+MAX_NODES = 2**24  # 470 MB; a search stops early if its tree is full
 
 NODE = np.dtype(
     [
@@ -66,7 +67,7 @@ class Forest(NamedTuple):
 
 def nodes_needed(game: Game, simulations: int) -> int:
     """The root's visit and each simulation expand at most one node."""
-    return 1 + (simulations + 1) * game.max_moves
+    return min(MAX_NODES, 1 + (simulations + 1) * game.max_moves)
 
 
 def plant(positions: list[Position], simulations: int) -> Forest:

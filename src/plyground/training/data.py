@@ -29,7 +29,10 @@ class Batch(NamedTuple):
 
 def turned(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tuple[int, int, int]) -> Batch:
     """The examples as tensors, each under its chosen symmetry: planes and policy turn together."""
-    planes, policies = np.empty(examples.planes.shape, np.float32), np.empty(examples.policies.shape, np.float32)
+    planes, policies = (
+        np.empty(examples.planes.shape, np.float32),
+        np.empty(examples.policies.shape, np.float32),
+    )
     np.put_along_axis(planes, symmetries.cells[choices][:, None], examples.planes, axis=2)
     np.put_along_axis(policies, symmetries.moves[choices], examples.policies.toarray(), axis=1)
     return Batch(*map(torch.from_numpy, (planes.reshape(-1, *shape), policies, examples.values)))

@@ -35,7 +35,12 @@ class Advance(Callback):
 
 
 def fit(
-    game: Game, parent: Model, data: ReplayWindow, learning_rate: float, device: Device, label: str | None = None
+    game: Game,
+    parent: Model,
+    data: ReplayWindow,
+    learning_rate: float,
+    device: Device,
+    label: str | None = None,
 ) -> tuple[Model, dict[str, float]]:
     """Carry on from the parent's weights with a fresh trainer. Return the new model and its figures."""
     network = network_of(parent).to(memory_format=torch.channels_last)  # type: ignore[call-overload]

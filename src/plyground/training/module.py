@@ -27,7 +27,11 @@ class AlphaZeroModule(LightningModule):
         policy_loss = functional.cross_entropy(logits, batch.policies)
         value_loss = functional.mse_loss(values, batch.values)
         entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-        figures = {f"{name}_policy_loss": policy_loss, f"{name}_value_loss": value_loss, f"{name}_entropy": entropy}
+        figures = {
+            f"{name}_policy_loss": policy_loss,
+            f"{name}_value_loss": value_loss,
+            f"{name}_entropy": entropy,
+        }
         self.log_dict(figures, on_step=False, on_epoch=True, batch_size=len(values), add_dataloader_idx=False)
         return policy_loss + self.settings.value_loss_weight * value_loss
 

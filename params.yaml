@@ -1,0 +1,88 @@
+# The settings of a run. After a change, `dvc repro` runs only the stages that it affects.
+# Presets: `make repro PRESET=quick`, or `plyground preset NAME`.
+
+game: connect4                    # connect4, othello6, othello8, or NAME for your own games/NAME.py
+seed: 1                           # the same seed gives the same games, whatever the number of workers
+
+network:
+  kind: resnet                    # resnet or transformer
+  blocks: 3
+  channels: 32
+  attention_heads: 2              # transformer only; must divide channels
+  encoding: null                  # which of the game's input planes to use; null is its first
+
+selfplay:
+  games: 2400                     # each generation
+  simulations: 64                 # each move
+  c_puct: 1.5                     # exploration: higher trusts the priors for longer
+  first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
+  proofs: true                    # pass certain wins, draws and losses up the tree
+  top_k: null                     # search only this many of the highest priors; null searches all
+  noise_weight: 0.25              # the share of the root's priors given to Dirichlet noise
+  noise_alpha: 1.0                # lower puts the noise on fewer moves; about 10 / legal moves
+  temperature: 1.0                # moves are drawn in proportion to visits^(1/T); 0 is the most visited
+  temperature_plies: 6            # for this many searched plies of a game
+  late_temperature: 0.3           # and this after them
+  temperature_decay: 0.97         # each generation multiplies both temperatures by this
+  random_opening_share: 0.8       # the share of games that begin with random moves, which are not learnt
+  random_opening_plies: 12        # from 1 up to this many
+
+train:
+  window: 2                       # train on the games of this many generations,
+  window_growth: 0.5              # plus this many for each generation so far,
+  max_window: 10                  # up to this many
+  samples_per_position: 4.0       # samples trained for each new position
+  merge_repeats: true             # average the targets of a position that occurs more than once
+  augment: true                   # show each sample under a random symmetry of the board
+  search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
+  validation_share: 0.04          # whole games that are never trained on
+  batch_size: 256
+  learning_rate: 0.004            # AdamW's peak in generation 1; within a generation it falls along a cosine
+  final_learning_rate: 0.001      # the peak falls along a cosine to this,
+  schedule_generations: 14        # by this generation, and then stays there
+  weight_decay: 0.05
+  value_loss_weight: 1.0          # the policy loss has weight 1
+  gradient_clip: 1.0              # the largest norm of the gradient
+
+evaluate:                         # experiment (i), for every generation
+  simulations: 32
+  proofs: false                   # off, so that the curves measure the network
+  opponents: [rollout:sims=100, rollout:sims=1000, rollout:sims=10000]  # weakest first; the first is 0 Elo
+  games: 100                      # against each opponent
+  baseline_games: 400             # between neighbouring opponents, once, to fix the Elo scale
+
+solve:                            # ground truth for the error rate; Connect Four brings its own 1,500 positions
+  positions: 1000                 # endgames in which the choice of move changes the result
+  plies_from_end: 14              # at most; each further ply takes about twice as long to solve
+
+choose:
+  games: 200                      # the last generation is `best`, unless an earlier one clearly beats it
+
+crossover:                        # experiment (ii): the simulations that match plain MCTS, proofs off
+  rollouts: [100, 1000, 10000]
+  games: 200                      # at each of 1, 2, 4, ... simulations
+  max_simulations: 512
+  seconds: []                     # also play matches at each of these equal thinking times a move
+
+workers: 0                        # processes for games; 0 is one a core
+device: auto                      # auto (CUDA if there is one), cpu, cuda or mps
+cache_megabytes: 64               # each self-play worker's evaluation cache; 0 turns it off
+tracking:
+  uri: null                       # an MLflow server or database; null is SQLite in mlruns/
+  experiment: null                # null is the game's name
+  run_name: null                  # null is made from the network and the run's hash
+
+# Each generation and its parent; g00 is the random network. Add a line to train further.
+generations:
+  g01: g00
+  g02: g01
+  g03: g02
+  g04: g03
+  g05: g04
+  g06: g05
+  g07: g06
+  g08: g07
+  g09: g08
+  g10: g09
+  g11: g10
+  g12: g11

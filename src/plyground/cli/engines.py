@@ -1,0 +1,150 @@
+"""Commands that measure games and players."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import plyground
+from plyground.cli.options import AsJson, GameName, PlayerSpec, Seed, WorkerCount
+
+if TYPE_CHECKING:
+    from plyground.games.position import Position
+    from plyground.play.players import Decision
+
+
+def match(
+    game: GameName,
+    a: Annotated[str, Argument(help="The player that every figure is for.")],
+    b: Annotated[str, Argument(help="Its opponent.")],
+    games: Annotated[int, Option(min=1)] = 100,
+    seed: Seed = 0,
+    save: Annotated[Path | None, Option(dir_okay=False, help="Write the games as text, or as .parquet.")] = None,
+    opening_plies: Annotated[int, Option(min=0, help="Random moves at the start of each pair of games.")] = 4,
+    workers: WorkerCount = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Play A against B, each opening with both colours."""
+    if save:
+        save.parent.mkdir(parents=True, exist_ok=True)  # fail before the games, not after
+    result = plyground.match(game, a, b, games, seed, workers=workers, opening_plies=opening_plies, progress=True)
+    _, low, high = result.interval
+    print(
+        json.dumps(result.as_dict())
+        if as_json
+        else f"{a} against {b}\n"
+        f"{result.wins} wins, {result.draws} draws, {result.losses} losses; {result.distinct_games} distinct games\n"
+        f"Score {result.score:.1%} ({low:.1%} to {high:.1%}), "
+        f"Elo {result.elo:+.0f} ({result.elo_low:+.0f} to {result.elo_high:+.0f}), with 95% intervals"
+    )
+    if save:
+        from plyground.play.saving import save_games
+
+        save_games(save, plyground.game(game), result.played)
+
+
+def analyse(
+    game: GameName,
+    positions: Annotated[Path, Option(help="A file with one position a line.")],
+    player: PlayerSpec = "mcts:model=default",
+    seed: Seed = 0,
+    workers: WorkerCount = 0,
+    as_json: AsJson = False,
+) -> None:
+    """A player's move, value and policy for each position."""
+    from plyground.play.analysis import analyse
+    from plyground.records.position_list import read_positions
+    from plyground.workers import Workers
+
+    analyst = plyground.player(game, player)
+    listed = read_positions(positions, analyst.game)
+    with Workers(workers) as pool:
+        decisions = analyse(analyst, [position for position in listed if not position.finished], seed, pool)
+        for position in listed:
+            decision = None if position.finished else next(decisions)
+            line = opinion(position, decision) if decision else position.verdict()
+            print(json.dumps(_analysis(position, decision)) if as_json else f"{position}: {line}")
+
+
+def opinion(position: "Position", decision: "Decision") -> str:
+    """The move, the mover's chance of winning, and the player's favourite moves."""
+    favourites = sorted(decision.policy.items(), key=lambda item: -item[1])[:3]
+    shares = ", ".join(f"{position.move_name(move)} {share:.0%}" for move, share in favourites if share > 0)
+    chance = "" if decision.win_probability is None else f"win probability {decision.win_probability:.0%}; "
+    return f"{position.move_name(decision.move)} ({chance}policy {shares})"
+
+
+def _analysis(position: "Position", decision: "Decision | None") -> dict[str, Any]:
+    if decision is None:
+        verdict = {"value": position.result, "win_probability": (1 + position.result) / 2}
+        return {"position": str(position), "move": None, **verdict, "policy": {}}
+    return {
+        "position": str(position),
+        "move": position.move_name(decision.move),
+        "value": decision.value,
+        "win_probability": decision.win_probability,
+        "policy": {position.move_name(move): share for move, share in decision.policy.items()},
+        **decision.details,
+    }
+
+
+def bench(
+    game: GameName,
+    model: Annotated[str | None, Option(help="By default the shipped model, or else a random network.")] = None,
+    simulations: Annotated[int, Option(min=1, max=100_000)] = 64,
+    games: Annotated[int, Option(min=4, max=10_000, help="Self-play games for each worker.")] = 200,
+    workers: WorkerCount = 1,
+    as_json: AsJson = False,
+) -> None:
+    """The speed of self-play and of plain MCTS on this machine."""
+    from plyground.api import locate_model
+    from plyground.models.model import load_model, shipped_models
+    from plyground.networks.settings import NetworkSettings
+    from plyground.play.selfplay_settings import SelfPlaySettings
+    from plyground.play.speed import measure_speed
+    from plyground.workers import Workers
+
+    loaded = plyground.game(game)
+    if model or shipped_models(loaded):
+        network = load_model(locate_model(loaded, model or "default"), loaded)
+    else:
+        from plyground.training.export import random_model
+
+        network = random_model(loaded, NetworkSettings(), seed=0)
+    with Workers(workers) as pool:
+        settings = SelfPlaySettings.parse({"games": games * pool.count, "simulations": simulations}, "bench")
+        speed = measure_speed(loaded, network, settings, pool)
+    print(
+        json.dumps(speed)
+        if as_json
+        else f"Self-play: {speed['selfplay_sims_per_second']:,.0f} simulations a second, "
+        f"{speed['network_share']:.0%} of the time in the network\n"
+        f"Plain MCTS: {speed['rollout_sims_per_second']:,.0f} simulations a second"
+    )
+
+
+def perft(
+    game: GameName,
+    depth: Annotated[int, Option(min=0, max=100)],
+    position: Annotated[str, Option(help="The moves played.")] = "start",
+    count_finished: Annotated[
+        bool | None,
+        Option(help="Whether a game that ends early is a leaf. By default as the game's published tables have it."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count the move sequences of a given length."""
+    from plyground.games.perft import perft
+
+    nodes = perft(plyground.game(game).position(position), depth, count_finished)
+    print(json.dumps({"nodes": nodes}) if as_json else nodes)
+
+
+def check(game: GameName) -> None:
+    """Test a game against the game contract."""
+    from plyground.games.conformance import check_game
+
+    loaded = plyground.game(game)
+    check_game(loaded)
+    print(f"{loaded.name} keeps the game contract.")

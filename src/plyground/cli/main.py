@@ -1,0 +1,51 @@
+"""The `plyground` command."""
+
+import errno
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from plyground.cli import engines, pipeline, terminal_game
+from plyground.console import say
+from plyground.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    pipeline.init,
+    pipeline.run,
+    pipeline.preset,
+    pipeline.ready,
+    pipeline.ui,
+    terminal_game.play,
+    engines.match,
+    engines.analyse,
+    engines.bench,
+    engines.perft,
+    engines.check,
+    pipeline.stage,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def plyground(
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Train, measure and play neural game engines."""
+    if show_version:
+        print(f"plyground {version('plyground')}")
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="plyground")
+    except UserError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        cure = " Free some space and run again; finished stages are kept." if error.errno == errno.ENOSPC else ""
+        say(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.{cure}")
+        sys.exit(2)

@@ -1,0 +1,13 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+GameName = Annotated[
+    str, Argument(metavar="GAME", help="connect4, othello6, othello8, or your own game's name or file.")
+]
+PlayerSpec = Annotated[str, Option("--player", help="Such as mcts:model=default,sims=100 or rollout:sims=1000.")]
+AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same games.")]
+WorkerCount = Annotated[int, Option("--workers", min=0, max=1024, help="Processes; 0 is one a core.")]

@@ -1,0 +1,74 @@
+"""A game in the terminal."""
+
+import random
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import plyground
+from plyground.cli.engines import opinion
+from plyground.cli.options import GameName
+from plyground.errors import UserError
+
+if TYPE_CHECKING:
+    from plyground.games.position import Position
+    from plyground.play.players import Player
+
+
+class Side(StrEnum):
+    FIRST = "first"
+    SECOND = "second"
+    RANDOM = "random"
+
+
+def play(
+    game: GameName,
+    player: Annotated[str | None, Option(help="By default the shipped model, or else plain MCTS.")] = None,
+    side: Annotated[Side, Option(case_sensitive=False, help="Your colour.")] = Side.FIRST,
+    position: Annotated[str, Option(help="Start after these moves.")] = "start",
+) -> None:
+    """Play against an engine. Type a move, or hint, undo or quit."""
+    from plyground.models.model import shipped_models
+
+    rules = plyground.game(game)
+    player = player or ("mcts:model=default,sims=400" if shipped_models(rules) else "rollout:sims=10000")
+    engine = plyground.player(rules, player)
+    yours = random.randrange(2) if side == Side.RANDOM else int(side == Side.SECOND)
+    history = [rules.position(position)]
+    print(f"You are {rules.colours[yours]}, against {player}. Type a move, or hint, undo or quit.")
+    while not (now := history[-1]).finished:
+        if now.side != yours:
+            decision = engine.decide(now)
+            print(f"{rules.colours[now.side]} plays {opinion(now, decision)}")
+            history.append(now.after(decision.move))
+        elif not _your_turn(history, engine):
+            print(f"Stopped. To carry on: --position '{now}'")
+            return
+    print(f"\n{rules.draw(now.state)}\n{now.verdict()}. The moves: {now}")
+
+
+def _your_turn(history: list["Position"], engine: "Player") -> bool:
+    """Add your move to the history, or take the last one back. Return whether to go on."""
+    now = history[-1]
+    print(f"\n{now.game.draw(now.state)}")
+    while True:
+        try:
+            text = input(f"Your move ({' '.join(now.move_name(move) for move in now.legal_moves)}): ").strip().lower()
+        except EOFError:
+            return False
+        if text in ("quit", "exit"):
+            return False
+        if text == "hint":
+            print(f"Try {opinion(now, engine.decide(now))}")
+        elif text == "undo":
+            if len(history) > 2:
+                del history[-2:]
+                return True
+            print("You have no move to take back.")
+        elif text:
+            try:
+                history.append(now.after(now.parse_move(text)))
+                return True
+            except UserError as error:
+                print(error)

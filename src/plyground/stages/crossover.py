@@ -1,0 +1,59 @@
+"""Experiment (ii): how many simulations does the best model need to match plain MCTS?
+
+Proofs are off, as they are in plain MCTS, so the difference between the two sides is the network.
+"""
+
+from dataclasses import asdict
+from typing import Any
+
+from plyground.console import say
+from plyground.files import write_json
+from plyground.games.contract import Game
+from plyground.games.registry import load_game
+from plyground.models.model import Model, load_model
+from plyground.play.crossover import climb, fit_crossover
+from plyground.play.factory import network_player
+from plyground.play.matches import MatchResult, play_match
+from plyground.play.players import MctsPlayer, RolloutPlayer
+from plyground.play.seeds import derive_seed, generator
+from plyground.play.specs import MctsSpec, RolloutSpec
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+from plyground.workers import Workers
+
+
+def run(params: Params, layout: Layout) -> None:
+    game = load_game(params.game)
+    model = load_model(layout.best_model, game)
+    with Workers(params.workers) as workers:
+        ladders = [_ladder(params, game, model, count, workers) for count in sorted(set(params.crossover.rollouts))]
+        timed = [_equal_time(params, game, model, seconds, workers) for seconds in params.crossover.seconds]
+    write_json(layout.crossover, {"ladders": ladders, "equal_time": timed})
+
+
+def _ladder(params: Params, game: Game, model: Model, rollouts: int, workers: Workers) -> dict[str, Any]:
+    def play(simulations: int) -> MatchResult:
+        players = (
+            network_player(game, model, simulations, proofs=False),
+            RolloutPlayer(game, RolloutSpec(sims=rollouts)),
+        )
+        label = f"sims={simulations} against {rollouts:,} rollouts"
+        result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
+        say(f"{label}: {result.score:.0%}")
+        return result
+
+    ladder = climb(play, params.crossover.max_simulations)
+    crossover = fit_crossover(ladder, generator(params.seed, rollouts))
+    rungs = [{"simulations": simulations} | result.as_dict() for simulations, result in ladder.items()]
+    return {"rollouts": rollouts, **asdict(crossover), "rungs": rungs}
+
+
+def _equal_time(params: Params, game: Game, model: Model, seconds: float, workers: Workers) -> dict[str, Any]:
+    learned = MctsPlayer(game, MctsSpec(seconds=seconds, proofs=False), model, "cpu")
+    players, label = (
+        (learned, RolloutPlayer(game, RolloutSpec(seconds=seconds))),
+        f"{seconds:g} s a move each",
+    )
+    result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
+    say(f"{label}: {result.score:.0%}")
+    return {"seconds": seconds} | result.as_dict()

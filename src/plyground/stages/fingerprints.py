@@ -1,0 +1,41 @@
+"""Which source files can change a stage's results: those that it imports, and the game's own."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+from plyground.files import digest
+from plyground.games.contract import Game
+
+PACKAGE = Path(__file__).parent.parent
+PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py"}
+"""These decide no result. `params` also imports every section, which would tie each stage to all of them."""
+
+
+def sources_of(stage: str, game: Game) -> dict[str, str]:
+    """The hash of each file, by its name within the package."""
+    pending = [_file_of(f"plyground.stages.{stage}"), game.source]
+    if stage == "solve" and game.solved_positions:
+        pending.append(game.solved_positions)
+    found: dict[str, str] = {}
+    while pending:
+        path = pending.pop()
+        name = path.relative_to(PACKAGE).as_posix() if path.is_relative_to(PACKAGE) else path.name
+        if name not in found and name not in PLUMBING:
+            source = path.read_bytes().replace(b"\r\n", b"\n")
+            found[name] = digest(source)
+            pending += _imports(source) if path.suffix == ".py" else []
+    return dict(sorted(found.items()))
+
+
+@cache
+def _imports(source: bytes) -> list[Path]:
+    nodes = list(ast.walk(ast.parse(source)))
+    modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return [_file_of(module) for module in modules if module.startswith("plyground.")]
+
+
+def _file_of(module: str) -> Path:
+    path = PACKAGE.joinpath(*module.split(".")[1:])
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")

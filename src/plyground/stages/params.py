@@ -1,0 +1,102 @@
+"""Everything in `params.yaml`, checked. That file explains each key."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, field_validator
+
+from plyground.errors import UserError
+from plyground.models.devices import Device
+from plyground.networks.settings import NetworkSettings
+from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.play.specs import MAX_SECONDS, parse_spec
+from plyground.search.tree import MAX_SIMULATIONS
+from plyground.settings import Settings
+from plyground.tracking.settings import TrackingSettings
+from plyground.training.settings import TrainSettings
+
+MAX_GENERATIONS = 999
+MACHINE_KEYS = ("workers", "device", "cache_megabytes", "tracking")
+"""These say where a run happens rather than what it is. Presets leave them alone, and so does MLflow's run."""
+
+Games = Annotated[int, Field(ge=2, le=1_000_000)]
+Simulations = Annotated[int, Field(ge=1, le=MAX_SIMULATIONS)]
+
+
+def generation_name(number: int) -> str:
+    return f"g{number:02}"
+
+
+def generation_chain(count: int) -> dict[str, str]:
+    return {generation_name(number): generation_name(number - 1) for number in range(1, count + 1)}
+
+
+class EvaluateSettings(Settings):
+    simulations: Simulations = 32
+    proofs: bool = False
+    opponents: list[str] = Field(["rollout:sims=100", "rollout:sims=1000", "rollout:sims=10000"], min_length=1)
+    games: Games = 100
+    baseline_games: Games = 400
+
+    @field_validator("opponents")
+    @classmethod
+    def _are_distinct_players(cls, opponents: list[str]) -> list[str]:
+        try:
+            specs = [parse_spec(text) for text in opponents]
+        except UserError as error:
+            raise ValueError(str(error)) from None
+        if len(set(specs)) < len(specs):
+            raise ValueError("an opponent is listed twice")
+        return opponents
+
+
+class SolveSettings(Settings):
+    positions: int = Field(1000, ge=1, le=100_000)
+    plies_from_end: int = Field(14, ge=2, le=100)
+
+
+class ChooseSettings(Settings):
+    games: Games = 200
+
+
+class CrossoverSettings(Settings):
+    rollouts: list[Simulations] = Field([100, 1000, 10000], min_length=1)
+    games: Games = 200
+    max_simulations: Simulations = 512
+    seconds: list[Annotated[float, Field(gt=0, le=MAX_SECONDS)]] = []
+
+
+class Params(Settings):
+    game: str = "connect4"
+    seed: int = Field(1, ge=0)
+    generations: dict[str, str] = generation_chain(12)
+    network: NetworkSettings = NetworkSettings()
+    selfplay: SelfPlaySettings = SelfPlaySettings()
+    train: TrainSettings = TrainSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()
+    solve: SolveSettings = SolveSettings()
+    choose: ChooseSettings = ChooseSettings()
+    crossover: CrossoverSettings = CrossoverSettings()
+    workers: int = Field(0, ge=0, le=1024)
+    device: Device = "auto"
+    cache_megabytes: int = Field(64, ge=0, le=16_384)
+    tracking: TrackingSettings = TrackingSettings()
+
+    @field_validator("generations", mode="before")
+    @classmethod
+    def _is_a_chain(cls, chain: Any) -> Any:
+        is_map = isinstance(chain, dict) and 1 <= len(chain) <= MAX_GENERATIONS
+        if not is_map or list(chain.items()) != list(generation_chain(len(chain)).items()):
+            raise ValueError(f"it must be a map 'g01: g00', 'g02: g01' and so on, of 1 to {MAX_GENERATIONS} lines")
+        return chain
+
+    @property
+    def last_generation(self) -> int:
+        return len(self.generations)
+
+    def flat(self) -> dict[str, Any]:
+        """Every value under its dotted key."""
+        values: dict[str, Any] = {}
+        for key, value in self.model_dump().items():
+            is_section = isinstance(getattr(self, key), Settings)
+            values |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
+        return values

@@ -1,0 +1,112 @@
+"""Reading and changing `params.yaml`, with its comments kept. It is YAML 1.2, in which 1e-5 is a number."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
+
+from plyground.errors import UserError, excerpt, suggest
+from plyground.files import read_text
+from plyground.games.registry import BUILT_IN, USERS_GAMES, load_game
+from plyground.stages.params import MACHINE_KEYS, MAX_GENERATIONS, Params, generation_chain
+
+PARAMS = "params.yaml"
+TEMPLATES = Path(__file__).with_name("templates")
+MAX_BYTES = 64 * 1024
+MAX_NESTING = 8
+MAX_ALIASES = 8
+
+
+def parse_yaml(text: str, origin: str) -> Any:
+    try:
+        depth = aliases = 0
+        for event in YAML().parse(text):
+            depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+            aliases += isinstance(event, AliasEvent)
+            if depth > MAX_NESTING or aliases > MAX_ALIASES:
+                raise UserError(f"{origin} is past the limit of {MAX_NESTING} nested levels or {MAX_ALIASES} aliases.")
+        return YAML().load(text)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{origin}, line {mark.line + 1}" if mark else origin
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise UserError(f"{where}: this is not valid YAML: {problem[:200]}.") from None
+
+
+def read_document(path: Path) -> CommentedMap:
+    document = parse_yaml(read_text(path, MAX_BYTES), str(path))
+    if not isinstance(document, CommentedMap):
+        raise UserError(f"{path} should hold keys and values. 'plyground preset default' writes a fresh one.")
+    return document
+
+
+def read_params(path: Path) -> Params:
+    return Params.parse(read_document(path), str(path))
+
+
+def read_project_params(root: Path) -> Params:
+    """As DVC needs them: it builds paths from `game`, so that must be the game's bare name."""
+    params = read_params(root / PARAMS)
+    name = load_game(params.game).name
+    if params.game != name:
+        place = "" if name in BUILT_IN else f"keep the game in {USERS_GAMES.as_posix()}/{name}.py and "
+        raise UserError(f"{PARAMS}: DVC names folders after 'game', so {place}write 'game: {name}'.")
+    return params
+
+
+def as_text(document: CommentedMap) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 200
+    yaml.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
+def presets() -> dict[str, dict[str, Any]]:
+    return dict(read_document(TEMPLATES / "presets.yaml"))
+
+
+def preset_document(name: str, current: CommentedMap | None = None) -> CommentedMap:
+    """The defaults with a preset's changes. The current machine settings stay, and the game unless it names one."""
+    if name.lower() not in presets():
+        raise UserError(f"Unknown preset {excerpt(name)}. {suggest(name, presets())}")
+    document = read_document(TEMPLATES / "params.yaml")
+    for key in ("game", *MACHINE_KEYS):
+        if current and key in current:
+            assign(document, key, current[key])
+    for key, value in presets()[name.lower()].items():
+        assign(document, key, value)
+    return document
+
+
+def apply_overrides(document: CommentedMap, overrides: Sequence[str]) -> None:
+    for override in overrides:
+        key, equals, value = (part.strip() for part in override.partition("="))
+        if not equals or not key or key.count(".") > MAX_NESTING:
+            raise UserError(f"--set {excerpt(override)} should be KEY=VALUE, such as selfplay.games=500.")
+        assign(document, key, parse_yaml(value, f"--set {key}"))
+
+
+def assign(document: CommentedMap, dotted_key: str, value: Any) -> None:
+    """Set one value. A number for `generations` stands for a chain of that length."""
+    *sections, key = dotted_key.split(".")
+    if dotted_key == "generations" and isinstance(value, int) and not isinstance(value, bool):
+        if not 1 <= value <= MAX_GENERATIONS:
+            raise UserError(f"'generations' is {value}, but it should be from 1 to {MAX_GENERATIONS}.")
+        value = generation_chain(value)
+    for section in sections:
+        if not isinstance(document.setdefault(section, CommentedMap()), dict):
+            raise UserError(f"Cannot set {excerpt(dotted_key)}: '{section}' is a value, and has no keys of its own.")
+        document = document[section]
+    if isinstance(value, dict) and dotted_key != "generations":
+        for inner_key, inner in value.items():
+            assign(document, f"{key}.{inner_key}", inner)
+    elif isinstance(value, list):
+        document[key] = CommentedSeq(value)
+        document[key].fa.set_flow_style()
+    else:
+        document[key] = value

@@ -1,0 +1,41 @@
+"""The first stage: refuse a run that cannot work, and write down which code each later stage uses."""
+
+from plyground.files import atomic, digest, write_text
+from plyground.games.conformance import check_game
+from plyground.games.registry import BUILT_IN, load_game
+from plyground.models.devices import resolve_device
+from plyground.play.factory import make_player
+from plyground.stages.dispatch import STAGES
+from plyground.stages.fingerprints import sources_of
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+
+PRESENTING_STAGES = ("track", "report", "finish")
+"""They show results and decide none, so a change to their code continues the same MLflow run."""
+
+
+def check(params: Params) -> None:
+    """What the parameters' types and ranges cannot tell."""
+    game = load_game(params.game)
+    game.encoding(params.network.encoding or game.default_encoding)
+    resolve_device(params.device)
+    for opponent in params.evaluate.opponents:
+        make_player(game, opponent)
+    if game.name not in BUILT_IN:
+        check_game(game)
+
+
+def run(params: Params, layout: Layout) -> None:
+    check(params)
+    game = load_game(params.game)
+    listings = {
+        stage: "".join(f"{hashed} {name}\n" for name, hashed in sources_of(stage, game).items())
+        for stage in STAGES
+        if stage != "prepare"
+    }
+    experiment = digest(*(text for stage, text in listings.items() if stage not in PRESENTING_STAGES))
+    listings["experiment"] = f"{experiment} every stage that decides a result\n"
+    listings["track"] += listings["experiment"]
+    with atomic(layout.code) as folder:
+        for stage, text in listings.items():
+            write_text(folder / f"{stage}.txt", text)

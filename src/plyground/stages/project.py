@@ -1,0 +1,112 @@
+"""Making a project folder, switching its preset, and getting it ready for `dvc repro`."""
+
+import compileall
+import json
+import shutil
+import subprocess
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from plyground.console import say
+from plyground.errors import UserError
+from plyground.files import read_text, write_text
+from plyground.games.registry import BUILT_IN, load_game
+from plyground.stages.fingerprints import PACKAGE
+from plyground.stages.params import Params
+from plyground.stages.params_file import (
+    PARAMS,
+    TEMPLATES,
+    apply_overrides,
+    as_text,
+    preset_document,
+    read_document,
+    read_project_params,
+)
+from plyground.stages.prepare import check
+
+PROJECT_FILES = {
+    ".gitignore": "gitignore",
+    ".dvcignore": "dvcignore",
+    ".dvc/config": "dvc_config",
+    ".dvc/.gitignore": "dvc_gitignore",
+    "README.md": "README.md",
+    "games/README.md": "games_README.md",
+}
+
+
+def create_project(folder: Path, preset: str, overrides: Sequence[str]) -> None:
+    """A git and DVC project whose stages run the installed package."""
+    document = preset_document(preset)
+    apply_overrides(document, overrides)
+    params = Params.parse(document, "--set")
+    check(params)
+    game = load_game(params.game)
+    document["game"] = game.name
+    files = {name: read_text(TEMPLATES / template) for name, template in PROJECT_FILES.items()}
+    files[PARAMS] = as_text(document)
+    source = json.dumps(PACKAGE.as_posix(), ensure_ascii=False) + "  # the installed package; change it if that moves"
+    files["dvc.yaml"] = read_text(TEMPLATES / "pipeline.yaml").replace("src/plyground", source)
+    if taken := [name for name in files if (folder / name).exists()]:
+        raise UserError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
+    if shutil.which("git") is None:
+        raise UserError("DVC needs git, which is not installed. Install it, or use 'plyground run'.")
+    if game.name not in BUILT_IN:
+        files[f"games/{game.name}.py"] = read_text(game.source)
+    for name, text in files.items():
+        write_text(folder / name, text)
+    compileall.compile_dir(PACKAGE, quiet=2)  # DVC hashes bytecode outside the project, so none may appear later
+    if not (folder / ".git").exists():
+        _start_repository(folder, list(files))
+
+
+def switch_preset(root: Path, preset: str) -> None:
+    """Rewrite `params.yaml`. The old one is kept as a backup."""
+    path = root / PARAMS
+    try:
+        current = read_document(path)
+    except UserError:
+        current = None
+    text = as_text(preset_document(preset, current))
+    if path.exists() and read_text(path) != text:
+        backup = next(name for number in count(1) if not (name := root / f"{PARAMS}.{number}.bak").exists())
+        shutil.copyfile(path, backup)
+        say(f"{PARAMS} now holds the preset '{preset}'. The old one is {backup.name}.")
+    write_text(path, text)
+
+
+def make_ready(root: Path) -> None:
+    """Check the parameters, and mend what a ZIP download, a kill or a full disk leaves in DVC's way."""
+    read_project_params(root)
+    if _git(root, "rev-parse", "--git-dir").returncode != 0:
+        _start_repository(root, ["."])
+    _drop_broken_locks(root)
+
+
+def _drop_broken_locks(root: Path) -> None:
+    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
+    from ruamel.yaml import YAML
+
+    checks = {
+        ".dvc/tmp/rwlock": json.loads,
+        "dvc.lock": lambda text: COMPILED_LOCKFILE_SCHEMA(YAML(typ="safe").load(text)),
+    }
+    for name, parse in checks.items():
+        if (root / name).exists():
+            try:
+                parse((root / name).read_text(encoding="utf-8"))
+            except Exception:  # each parser has errors of its own
+                (root / name).replace(root / f"{name}.bak")
+                say(f"{name} was cut short, and is set aside. DVC will restore finished stages from its cache.")
+
+
+def _start_repository(folder: Path, paths: list[str]) -> None:
+    known = all(_git(folder, "config", key).returncode == 0 for key in ("user.name", "user.email"))
+    author = [] if known else ["-c", "user.name=Plyground", "-c", "user.email=plyground@localhost"]
+    for command in (["init"], ["add", "--", *paths], [*author, "commit", "-m", "Start a Plyground project"]):
+        if (result := _git(folder, *command)).returncode != 0:
+            raise UserError(f"git failed in {folder}: {result.stderr.strip()}")
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True, check=False)

@@ -1,0 +1,50 @@
+"""All that the earlier stages measured."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from plyground.files import read_json
+from plyground.models.model import results_beside
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Findings:
+    game: str
+    evaluations: list[Row]
+    """From generation 0. The next two start at generation 1."""
+    selfplay: list[Row]
+    training: list[Row]
+    best: Row
+    ladders: list[Row]
+    equal_time: list[Row]
+
+    @property
+    def has_error_rate(self) -> bool:
+        return "search_error" in self.best
+
+    def headlines(self) -> dict[str, float]:
+        keys = ("generation", "elo", "elo_low", "elo_high", "network_error", "search_error")
+        figures = {key: self.best[key] for key in keys if key in self.best}
+        for ladder in self.ladders:
+            if ladder["simulations"] is not None:
+                figures[f"sims_to_match_{ladder['rollouts']}"] = ladder["simulations"]
+        return {key: round(value, 4 if "error" in key else 1) for key, value in figures.items()}
+
+
+def read_findings(params: Params, layout: Layout) -> Findings:
+    def by_generation(name: str) -> list[Row]:
+        numbers = range(1, params.last_generation + 1)
+        return [{"generation": number} | read_json(layout.figures(number, name)) for number in numbers]
+
+    return Findings(
+        game=layout.game,
+        evaluations=read_json(layout.improvement),
+        selfplay=by_generation("selfplay.json"),
+        training=by_generation("train.json"),
+        best=read_json(results_beside(layout.best_model)),
+        **read_json(layout.crossover),
+    )

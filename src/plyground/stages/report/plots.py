@@ -1,0 +1,180 @@
+"""The report's plots. Each is saved as PNG and PDF, beside a CSV of the figures that it shows."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
+
+from plyground.files import write_csv
+from plyground.play.crossover import FITTED_RUNGS
+from plyground.stages.report.findings import Findings, Row
+
+COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+)  # Okabe and Ito's colour-blind-safe set
+MARKERS = "osD^vP"
+STYLE: Any = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.titlelocation": "left",
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+    "text.parse_math": False,
+}
+
+
+def draw_all(findings: Findings, folder: Path) -> None:
+    plots = [
+        win_rates,
+        elo,
+        crossover,
+        training,
+        selfplay,
+        *([error_rate] if findings.has_error_rate else []),
+    ]
+    with rc_context(STYLE):
+        for plot in plots:
+            figure = Figure(figsize=(8, 4.2), layout="constrained")
+            write_csv(folder / f"{plot.__name__}.csv", plot(figure, findings))
+            figure.savefig(folder / f"{plot.__name__}.png", dpi=120)
+            figure.savefig(folder / f"{plot.__name__}.pdf", metadata={"CreationDate": None})
+
+
+def win_rates(figure: Figure, findings: Findings) -> list[Row]:
+    axes = _by_generation(
+        figure.subplots(), f"Score with {findings.best['simulations']} simulations, with 95% intervals"
+    )
+    table = []
+    for series, opponent in enumerate(findings.best["matches"]):
+        rows = [
+            {"generation": row["generation"], "opponent": opponent} | row["matches"][opponent]
+            for row in findings.evaluations
+        ]
+        _curve(axes, rows, "score", f"against {opponent}", series)
+        table += rows
+    _as_score(axes)
+    axes.legend(loc="lower right")
+    return table
+
+
+def elo(figure: Figure, findings: Findings) -> list[Row]:
+    title = f"Elo with {findings.best['simulations']} simulations, with 95% interval"
+    axes = _by_generation(figure.subplots(), title)
+    rows = _columns(findings.evaluations, "elo")
+    _curve(axes, rows, "elo", None, 0)
+    axes.set_ylabel(f"Elo above {next(iter(findings.best['matches']))}")
+    return rows
+
+
+def error_rate(figure: Figure, findings: Findings) -> list[Row]:
+    title = f"Result-losing moves in {findings.best['solved_positions']:,} solved positions, with 95% intervals"
+    axes = _by_generation(figure.subplots(), title)
+    rows = _columns(findings.evaluations, "_error")
+    _curve(axes, rows, "network_error", "network alone", 0)
+    _curve(axes, rows, "search_error", f"with {findings.best['simulations']} simulations", 1)
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.legend()
+    return rows
+
+
+def crossover(figure: Figure, findings: Findings) -> list[Row]:
+    axes = figure.subplots()
+    for series, ladder in enumerate(findings.ladders):
+        colour, rungs = COLOURS[series % len(COLOURS)], ladder["rungs"]
+        simulations, score, low, high = (
+            np.array([rung[key] for rung in rungs]) for key in ("simulations", "score", "score_low", "score_high")
+        )
+        style, label = MARKERS[series % len(MARKERS)], f"against {ladder['rollouts']:,} rollouts"
+        axes.errorbar(simulations, score, (score - low, high - score), fmt=style, color=colour, capsize=3, label=label)
+        if ladder["curve"]:
+            intercept, slope = ladder["curve"]
+            fitted = np.geomspace(simulations[-FITTED_RUNGS:][0], simulations[-1])
+            axes.plot(fitted, 1 / (1 + np.exp(-intercept - slope * np.log2(fitted))), color=colour)
+        if ladder["verdict"] == "fitted":
+            axes.plot(
+                [ladder["low"], ladder["high"] or simulations[-1]],
+                [0.5, 0.5],
+                color=colour,
+                linewidth=7,
+                alpha=0.35,
+            )
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(sorted({rung["simulations"] for ladder in findings.ladders for rung in ladder["rungs"]}))
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.set(
+        title="Score against plain MCTS; the bar marks where it crosses 50%",
+        xlabel="simulations (1 is the network alone)",
+    )
+    _as_score(axes)
+    axes.legend(loc="lower right")
+    return [{"rollouts": ladder["rollouts"]} | rung for ladder in findings.ladders for rung in ladder["rungs"]]
+
+
+def training(figure: Figure, findings: Findings) -> list[Row]:
+    names = {"train": "during training", "seen": "new games, trained on", "validation": "new games, held out"}
+    for axes, head in zip(figure.subplots(1, 2), ("policy", "value"), strict=True):
+        _by_generation(axes, f"{head.capitalize()} loss")
+        for series, (name, label) in enumerate(names.items()):
+            _curve(axes, findings.training, f"{name}_{head}_loss", label, series)
+    figure.axes[0].legend()
+    return findings.training
+
+
+def selfplay(figure: Figure, findings: Findings) -> list[Row]:
+    panels = {
+        "Results": ("first_player_wins", "second_player_wins", "draws"),
+        "Plies a game": ("game_length",),
+        "Visit entropy (nats)": ("search_entropy",),
+    }
+    for axes, (title, keys) in zip(figure.subplots(1, 3), panels.items(), strict=True):
+        _by_generation(axes, title)
+        for series, key in enumerate(keys):
+            _curve(axes, findings.selfplay, key, key.replace("_", " "), series)
+    figure.axes[0].set_ylim(0, 1)
+    figure.axes[0].yaxis.set_major_formatter(PercentFormatter(1))
+    figure.axes[0].legend()
+    return findings.selfplay
+
+
+def _columns(rows: Sequence[Row], part: str) -> list[Row]:
+    return [{key: value for key, value in row.items() if key == "generation" or part in key} for row in rows]
+
+
+def _by_generation(axes: Axes, title: str) -> Axes:
+    axes.set(title=title, xlabel="generation")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    return axes
+
+
+def _as_score(axes: Axes) -> None:
+    axes.axhline(0.5, color="grey", linewidth=1, linestyle="--")
+    axes.set(ylim=(0, 1.02), ylabel="score (a draw is half a point)")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _curve(axes: Axes, rows: Sequence[Row], key: str, label: str | None, series: int) -> None:
+    """A line over the generations, in a band if the rows have its interval."""
+    generations, colour = [row["generation"] for row in rows], COLOURS[series % len(COLOURS)]
+    axes.plot(
+        generations,
+        [row[key] for row in rows],
+        marker=MARKERS[series % len(MARKERS)],
+        color=colour,
+        label=label,
+    )
+    if f"{key}_low" in rows[0]:
+        low, high = ([row[f"{key}_{end}"] for row in rows] for end in ("low", "high"))
+        axes.fill_between(generations, low, high, color=colour, alpha=0.15, linewidth=0)

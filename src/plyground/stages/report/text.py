@@ -1,0 +1,148 @@
+"""The report's words and tables."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from plyground.stages.params import MACHINE_KEYS, Params, generation_name
+from plyground.stages.report.findings import Findings, Row
+
+
+def report_text(params: Params, findings: Findings, warnings: Sequence[str]) -> str:
+    paragraphs = [
+        *_summary(params, findings, warnings),
+        *_improvement(params, findings),
+        *_crossover(params, findings),
+        *_training(params, findings),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _summary(params: Params, findings: Findings, warnings: Sequence[str]) -> Iterable[str]:
+    network, best, playoff = params.network, findings.best, findings.best["playoff"]
+    games = sum(row["games"] for row in findings.selfplay)
+    yield f"# {findings.game}: from random weights to {generation_name(params.last_generation)}"
+    yield (
+        f"A {network.kind} of {network.blocks} blocks and {network.channels} channels learnt from {games:,} games "
+        f"against itself. The best model is **{generation_name(best['generation'])}**. Brackets hold 95% intervals."
+    )
+    lines = [
+        f"With {best['simulations']} simulations its Elo went from {_elo(findings.evaluations[0])} to **{_elo(best)}**, "
+        f"where {_code(params.evaluate.opponents[0])} is 0."
+    ]
+    if findings.has_error_rate:
+        lines.append(
+            f"Its result-losing moves in solved positions went from {_share(findings.evaluations[0], 'search_error')} "
+            f"to **{_share(best, 'search_error')}**."
+        )
+    lines += [
+        f"Simulations to match {ladder['rollouts']:,} rollouts: {_needed(ladder)}." for ladder in findings.ladders
+    ]
+    lines.append(
+        f"In the play-off for best, {generation_name(playoff['last'])} scored {_share(playoff, 'score')} against "
+        f"{generation_name(playoff['rival'])} in {playoff['games']} games."
+    )
+    yield "\n".join(f"- {line}" for line in lines)
+    yield "## Health"
+    yield from (f"> **Warning.** {warning}" for warning in warnings)
+    if not warnings:
+        yield "No warnings: it learnt, its games were varied, and its value head did not memorise them."
+
+
+def _improvement(params: Params, findings: Findings) -> Iterable[str]:
+    settings = params.evaluate
+    yield "## (i) How did it improve?"
+    yield (
+        f"Each generation played {settings.games} games against each opponent, with {settings.simulations} simulations "
+        f"and proofs {'on' if settings.proofs else 'off'}. Games start from random openings of four plies, each played "
+        "with both colours. A draw scores half a point."
+    )
+    yield "![Score of each generation against each opponent](plots/win_rates.png)"
+    yield "![Elo of each generation](plots/elo.png)"
+    yield _table(
+        ["Generation", *map(_code, settings.opponents), "Elo"],
+        (
+            [
+                generation_name(row["generation"]),
+                *(_share(match, "score") for match in row["matches"].values()),
+                _elo(row),
+            ]
+            for row in findings.evaluations
+        ),
+    )
+    if findings.has_error_rate:
+        yield "### Against perfect play"
+        yield (
+            f"The choice of move changes the result in each of {findings.best['solved_positions']:,} exactly solved "
+            "positions. An error turns a win into a draw or a loss, or a draw into a loss. Training never reads them."
+        )
+        yield "![Error rate of each generation](plots/error_rate.png)"
+
+
+def _crossover(params: Params, findings: Findings) -> Iterable[str]:
+    yield "## (ii) How many simulations does it need to match plain MCTS?"
+    yield (
+        f"The best model played {params.crossover.games} games at each of 1, 2, 4, ... simulations, until it was clearly "
+        "ahead. One simulation is the network alone. Proofs were off on both sides. The 50% point comes from a logistic "
+        "curve in log(simulations), and its interval from resampling pairs of games."
+    )
+    yield "![Score against plain MCTS by simulations](plots/crossover.png)"
+    yield _table(
+        ["Rollouts", "Score of the network alone", "Simulations for 50%"],
+        (
+            [f"{ladder['rollouts']:,}", _share(ladder["rungs"][0], "score"), _needed(ladder)]
+            for ladder in findings.ladders
+        ),
+    )
+    if findings.equal_time:
+        yield "A simulation costs far more than a rollout. At equal thinking time, on one core each:"
+        yield _table(
+            ["Seconds a move", "Games", "Score"],
+            ([f"{row['seconds']:g}", str(row["games"]), _share(row, "score")] for row in findings.equal_time),
+        )
+
+
+def _training(params: Params, findings: Findings) -> Iterable[str]:
+    simulations = fmean(row["simulations_per_second"] for row in findings.selfplay)
+    samples = fmean(row["samples_per_second"] for row in findings.training)
+    yield "## Self-play and training"
+    yield (
+        f"Self-play ran {simulations:,.0f} simulations a second, and training {samples:,.0f} samples a second. "
+        "The targets change with each generation, so the losses need not fall as the play improves."
+    )
+    yield "![Policy and value losses](plots/training.png)"
+    yield "![Results by colour, game length and entropy](plots/selfplay.png)"
+    yield "Each plot is also in [plots](plots) as a PDF, with its figures as a CSV."
+    yield "## Parameters"
+    values = params.flat() | {"game": findings.game, "generations": params.last_generation}
+    yield _table(
+        ["Key", "Value"],
+        ([key, _code(str(value))] for key, value in values.items() if key.split(".")[0] not in MACHINE_KEYS),
+    )
+
+
+def _needed(ladder: Row) -> str:
+    top = ladder["rungs"][-1]["simulations"]
+    if ladder["verdict"] == "bare network":
+        return f"**none**; the network alone scores {_share(ladder['rungs'][0], 'score')}"
+    if ladder["verdict"] == "not reached":
+        return f"**not reached** with {top}"
+    high = f"over {top}" if ladder["high"] is None else f"{ladder['high']:.3g}"
+    level = "; the network alone may already be level" if ladder["low"] <= 1 else ""
+    return f"**{ladder['simulations']:.3g}** ({ladder['low']:.3g} to {high}){level}"
+
+
+def _share(row: Row, key: str) -> str:
+    return f"{row[key]:.1%} ({100 * row[f'{key}_low']:.1f} to {100 * row[f'{key}_high']:.1f})"
+
+
+def _elo(row: Row) -> str:
+    return f"{row['elo']:+.0f} ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
+
+
+def _code(text: str) -> str:
+    """A user's text, kept as text inside a table."""
+    return "`" + " ".join(text.replace("`", "'").replace("|", "\\|").split()) + "`"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

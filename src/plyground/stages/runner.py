@@ -1,0 +1,88 @@
+"""`plyground run`: the stages of `dvc.yaml` in one process, without git or DVC.
+
+A stage is skipped if its parameters, inputs and outputs are as it last left them, so a stopped run resumes.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plyground.files import digest, digest_path, read_json, write_json
+from plyground.games.registry import load_game
+from plyground.stages.dispatch import run_stage
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+from plyground.stages.params_file import TEMPLATES, read_document
+
+
+class Step(NamedTuple):
+    arguments: tuple[str, ...]
+    """The stage and, if it has one, its generation."""
+    params: list[str]
+    inputs: list[Path]
+    outputs: list[Path]
+
+
+def run_pipeline(params: Params, root: Path) -> int:
+    """Return how many stages had to run."""
+    layout = Layout(root, load_game(params.game).name)
+    run_stage(params, root, "prepare")
+    journal = layout.data / "finished.json"
+    finished = read_json(journal) if journal.exists() else {}
+    ran = 0
+    for step in _in_order(list(_steps(params, layout))):
+        name = " ".join(step.arguments)
+        if step.arguments != ("prepare",) and finished.get(name) != _stamp(step, params):
+            run_stage(params, root, *step.arguments)
+            finished[name] = _stamp(step, params)
+            write_json(journal, finished)
+            ran += 1
+    return ran
+
+
+def _stamp(step: Step, params: Params) -> str:
+    values = {
+        key: value for key, value in params.flat().items() if key in step.params or key.split(".")[0] in step.params
+    }
+    return digest(json.dumps(values), *map(digest_path, step.inputs + step.outputs))
+
+
+def _steps(params: Params, layout: Layout) -> Iterator[Step]:
+    for stage in read_document(TEMPLATES / "pipeline.yaml")["stages"].values():
+        if "foreach" in stage:
+            yield from (_step(stage["do"], layout, key, item) for key, item in params.generations.items())
+        else:
+            yield _step(stage, layout)
+
+
+def _step(stage: dict[str, Any], layout: Layout, key: str = "", item: str = "") -> Step:
+    def fill(text: str) -> str:
+        return text.replace("${game}", layout.game).replace("${key}", key).replace("${item}", item)
+
+    outputs = [out if isinstance(out, str) else next(iter(out)) for out in [*stage["outs"], *stage.get("metrics", [])]]
+    return Step(
+        arguments=tuple(fill(stage["cmd"]).split()[2:]),
+        params=stage.get("params", []),
+        inputs=[layout.root / fill(path) for path in stage["deps"]],
+        outputs=[layout.root / fill(path) for path in outputs],
+    )
+
+
+def _in_order(steps: list[Step]) -> list[Step]:
+    """Depth-first in file order, as DVC goes."""
+    makers: dict[Path, list[Step]] = {}
+    for step in steps:
+        for path in (path for output in step.outputs for path in (output, *output.parents)):
+            makers.setdefault(path, []).append(step)
+    ordered: dict[tuple[str, ...], Step] = {}
+
+    def visit(step: Step) -> None:
+        if step.arguments not in ordered:
+            for maker in (maker for path in step.inputs for maker in makers.get(path, [])):
+                visit(maker)
+            ordered[step.arguments] = step
+
+    for step in steps:
+        visit(step)
+    return list(ordered.values())

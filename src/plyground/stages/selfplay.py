@@ -1,0 +1,45 @@
+"""A generation's games, played by its parent."""
+
+from functools import reduce
+
+from plyground.console import say
+from plyground.files import write_json, write_text
+from plyground.games.contract import Game
+from plyground.games.position import Position, start_position
+from plyground.games.registry import load_game
+from plyground.models.devices import resolve_device
+from plyground.models.model import load_model
+from plyground.play.seeds import derive_seed
+from plyground.play.selfplay import SelfPlay, self_play
+from plyground.records.record import GameRecord
+from plyground.records.shards import write_shards
+from plyground.records.statistics import describe
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params, generation_name
+from plyground.workers import Workers
+
+SAMPLE_GAMES = 4
+WORKERS_PER_GPU = 4  # each holds its own CUDA context
+
+
+def run(params: Params, layout: Layout, generation: int) -> None:
+    game, device, name = load_game(params.game), resolve_device(params.device), generation_name(generation)
+    parent = load_model(layout.model(generation - 1), game)
+    seed = derive_seed(params.seed, "selfplay", generation)
+    job = SelfPlay(game, parent, params.selfplay, seed, generation, device, params.cache_megabytes)
+    with Workers(params.workers or (0 if device == "cpu" else WORKERS_PER_GPU)) as workers:
+        records, speed = self_play(job, workers, label=f"{name} self-play")
+    figures = describe(records) | speed
+    write_shards(layout.records(generation), game, records)
+    write_json(layout.figures(generation, "selfplay.json"), figures)
+    samples = "\n\n".join(_as_text(game, record) for record in records[:SAMPLE_GAMES])
+    write_text(layout.figures(generation, "sample_games.txt"), samples + "\n")
+    say(
+        f"{name} self-play: {len(records):,} games of {figures['game_length']:.0f} plies, "
+        f"{speed['simulations_per_second']:,.0f} simulations a second"
+    )
+
+
+def _as_text(game: Game, record: GameRecord) -> str:
+    end = reduce(Position.after, record.moves, start_position(game, record.start))
+    return f"{end}\n{end.verdict()}; random opening moves: {record.weights.count(0)}\n{game.draw(end.state)}"

@@ -1,0 +1,47 @@
+# Each preset's changes to params.yaml. One that names no game keeps the current game.
+
+default:
+  game: connect4
+
+connect4:
+  game: connect4
+
+quick:                            # the whole chain in a few minutes, to see it work
+  generations: 2
+  network: {blocks: 2, channels: 16}
+  selfplay: {games: 600, simulations: 32}
+  train: {batch_size: 128, schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
+  evaluate: {opponents: ["rollout:sims=30", "rollout:sims=300"], games: 60, baseline_games: 100}
+  solve: {positions: 200, plies_from_end: 10}
+  choose: {games: 40}
+  crossover: {rollouts: [100, 1000], games: 40, max_simulations: 256}
+
+textbook:                         # plain AlphaZero, with none of the extras
+  selfplay:
+    games: 1400
+    first_play_reduction: null
+    proofs: false
+    temperature_plies: 15
+    late_temperature: 0.0
+    temperature_decay: 1.0
+    random_opening_share: 0.0
+  train: {window: 6, window_growth: 0.0, merge_repeats: false, search_value_share: 0.0}
+
+long:                             # about an hour of self-play and training, and stronger opponents
+  generations: 24
+  network: {blocks: 4, channels: 48}
+  train: {schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
+  evaluate: {games: 200}
+  crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
+
+othello6:
+  game: othello6
+  selfplay: {games: 1200, simulations: 48, random_opening_plies: 8}
+  evaluate: {games: 60, baseline_games: 200}
+  crossover: {games: 120}
+
+othello8:
+  game: othello8
+  selfplay: {games: 1200, simulations: 48, random_opening_plies: 8}
+  evaluate: {games: 60, baseline_games: 200}
+  crossover: {games: 120}

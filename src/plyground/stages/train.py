@@ -1,0 +1,29 @@
+"""A generation's model: its parent, trained on the replay window."""
+
+from plyground.console import say
+from plyground.files import write_json
+from plyground.games.registry import load_game
+from plyground.models.devices import resolve_device
+from plyground.models.model import load_model
+from plyground.play.seeds import derive_seed
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params, generation_name
+from plyground.training.data import ReplayWindow
+from plyground.training.fit import fit
+from plyground.training.schedule import peak_learning_rate
+
+
+def run(params: Params, layout: Layout, generation: int) -> None:
+    game, name = load_game(params.game), generation_name(generation)
+    parent = load_model(layout.model(generation - 1), game)
+    window = range(generation - params.train.window_at(generation) + 1, generation + 1)
+    seed = derive_seed(params.seed, "train", generation)
+    data = ReplayWindow(game, parent.info.encoding, [layout.records(number) for number in window], params.train, seed)
+    learning_rate = peak_learning_rate(params.train, generation)
+    model, figures = fit(game, parent, data, learning_rate, resolve_device(params.device), label=f"{name} training")
+    model.save(layout.model(generation))
+    write_json(layout.figures(generation, "train.json"), figures)
+    say(
+        f"{name} training: {figures['samples']:,} samples; on held-out games the policy loss is "
+        f"{figures['validation_policy_loss']:.3f} and the value loss {figures['validation_value_loss']:.3f}"
+    )

@@ -1,0 +1,11 @@
+"""The `tracking` section of the parameters, which `params.yaml` explains."""
+
+from pydantic import Field
+
+from plyground.settings import Settings
+
+
+class TrackingSettings(Settings):
+    uri: str | None = Field(None, pattern=r"^[a-z][a-z0-9+]*://")
+    experiment: str | None = Field(None, min_length=1, max_length=200)
+    run_name: str | None = Field(None, min_length=1, max_length=200)

@@ -1,0 +1,90 @@
+"""Opening the MLflow store: the project's own SQLite file in `mlruns/`, or any tracking URI."""
+
+import logging
+import os
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
+
+from plyground.errors import UserError
+from plyground.files import read_text, write_text
+
+DATABASE = "mlflow.db"
+COLUMNS_WITH_PATHS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+
+
+class Store:
+    def __init__(self, folder: Path, uri: str | None = None) -> None:
+        self.folder = folder.resolve()
+        self.is_embedded = uri is None
+        self.uri = uri or f"sqlite:///{(self.folder / DATABASE).as_posix()}"
+
+    def exists(self) -> bool:
+        return not self.is_embedded or (self.folder / DATABASE).exists()
+
+    def artifact_location(self) -> str | None:
+        """Left to itself, MLflow would put artifacts under whichever folder it was first run from."""
+        return (self.folder / "artifacts").as_uri() if self.is_embedded else None
+
+    @contextmanager
+    def open(self) -> Iterator[Any]:
+        """A client, for one process at a time. MLflow's failures become one message."""
+        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(self.folder / "lock"):
+                if self.is_embedded:
+                    self._create_database()
+                    self._follow_move()
+                yield MlflowClient(self.uri, self.uri)
+        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+            place = self.folder if self.is_embedded else self.uri.rpartition("@")[2]  # leave out any password
+            raise UserError(f"MLflow ({place}): {str(error).splitlines()[0][:300]}") from None
+
+    def serve(self, port: int) -> int:
+        """Run MLflow's web interface on loopback until it is interrupted."""
+        with self.open():
+            pass
+        command = ["server", "--backend-store-uri", self.uri, "--host", "127.0.0.1", "--port", str(port)]
+        environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
+        return subprocess.call([sys.executable, "-m", "mlflow", *command, "--workers", "1"], env=environment)
+
+    def _create_database(self) -> None:
+        """MLflow cannot finish a half-made database, so one whose making was cut short is made again."""
+        database, unfinished = self.folder / DATABASE, self.folder / "unfinished"
+        if database.exists() and not unfinished.exists():
+            return
+        unfinished.touch()
+        for part in self.folder.glob(f"{DATABASE}*"):
+            part.unlink()
+        MlflowClient(self.uri, self.uri).search_registered_models(max_results=1)
+        unfinished.unlink()
+
+    def _follow_move(self) -> None:
+        """MLflow stores absolute paths and has no call to change them. Rewrite them if the project has moved."""
+        note, here = self.folder / "location", self.folder.as_uri() + "/"
+        before = read_text(note) if note.exists() else None
+        if before == here:
+            return
+        if before is not None:
+            with closing(sqlite3.connect(self.folder / DATABASE)) as database, database:
+                for table, column in COLUMNS_WITH_PATHS:
+                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (before, here))
+        write_text(note, here)
