@@ -39,7 +39,8 @@ def reference_to(game: Game) -> str:
 @cache
 def _built_in(name: str) -> Game:
     module = importlib.import_module(f"plyground.games.{BUILT_IN[name]}")
-    return replace(getattr(module, name.upper()), source=Path(str(module.__file__)))
+    game: Game = getattr(module, name.upper())
+    return replace(game, source=Path(str(module.__file__)))
 
 
 @cache

@@ -26,8 +26,7 @@ class AttentionBlock(nn.Module):
         queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind()
         attention = (queries * self.head_size**-0.5 @ keys.transpose(-1, -2)).softmax(-1)
         tokens = tokens + self.merge_heads((attention @ values).transpose(1, 2).flatten(2))
-        change: Tensor = self.feed_forward(tokens)
-        return tokens + change
+        return torch.add(tokens, self.feed_forward(tokens))
 
 
 class TransformerTrunk(nn.Module):

@@ -120,7 +120,7 @@ def play_match(
 
 def _play_fixtures(players: tuple[Player, Player], seed: int, fixtures: Sequence[Fixture]) -> list[PlayedGame]:
     """Advance all the games together, so that a network sees them as one batch."""
-    positions = {number: opening for number, opening in fixtures}
+    positions = dict(fixtures)
     rngs = {number: generator(seed, number) for number in positions}
     while not all(position.finished for position in positions.values()):
         for seat, player in enumerate(players):

@@ -17,8 +17,8 @@ ROLLOUTS = 1000
 
 def measure_speed(game: Game, model: Model, settings: SelfPlaySettings, workers: Workers) -> dict[str, float]:
     """Both are timed over whole games. The workers start, and the rollouts compile, off the clock."""
-    _rollout_speed(game, 0.0, 0)
-    rollouts = sum(workers.map(partial(_rollout_speed, game, 2.0), range(workers.count)))
+    rollout_speed(game, 0.0, 0)
+    rollouts = sum(workers.map(partial(rollout_speed, game, 2.0), range(workers.count)))
     _, selfplay = self_play(SelfPlay(game, model, settings, seed=0), workers, label="Self-play")
     return {
         "selfplay_sims_per_second": selfplay["simulations_per_second"],
@@ -30,7 +30,7 @@ def measure_speed(game: Game, model: Model, settings: SelfPlaySettings, workers:
     }
 
 
-def _rollout_speed(game: Game, seconds: float, seed: int) -> float:
+def rollout_speed(game: Game, seconds: float, seed: int) -> float:
     """Simulations a second in games of plain MCTS against itself."""
     player = RolloutPlayer(game, RolloutSpec(sims=ROLLOUTS))
     player.decide(start_position(game))

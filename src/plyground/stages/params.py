@@ -62,7 +62,7 @@ class CrossoverSettings(Settings):
     rollouts: list[Simulations] = Field([100, 1000, 10000], min_length=1)
     games: Games = 200
     max_simulations: Simulations = 512
-    seconds: list[Annotated[float, Field(gt=0, le=MAX_SECONDS)]] = []
+    seconds: list[Annotated[float, Field(gt=0, le=MAX_SECONDS)]] = Field([])
 
 
 class Params(Settings):

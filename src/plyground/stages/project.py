@@ -4,7 +4,7 @@ import compileall
 import json
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -87,7 +87,7 @@ def _drop_broken_locks(root: Path) -> None:
     from dvc.schema import COMPILED_LOCKFILE_SCHEMA
     from ruamel.yaml import YAML
 
-    checks = {
+    checks: dict[str, Callable[[str], object]] = {
         ".dvc/tmp/rwlock": json.loads,
         "dvc.lock": lambda text: COMPILED_LOCKFILE_SCHEMA(YAML(typ="safe").load(text)),
     }

@@ -1,6 +1,7 @@
 """AlphaZero's loss as a LightningModule."""
 
 from functools import partial
+from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
@@ -44,8 +45,9 @@ class AlphaZeroModule(LightningModule):
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
         matrices = [parameter for parameter in self.parameters() if parameter.ndim > 1]
         biases_and_scales = [parameter for parameter in self.parameters() if parameter.ndim <= 1]
+        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": biases_and_scales, "weight_decay": 0.0}]
         optimizer = torch.optim.AdamW(
-            [{"params": matrices}, {"params": biases_and_scales, "weight_decay": 0.0}],
+            groups,
             lr=self.learning_rate,
             weight_decay=self.settings.weight_decay,
             fused=self.device.type != "mps",

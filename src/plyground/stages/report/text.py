@@ -26,8 +26,8 @@ def _summary(params: Params, findings: Findings, warnings: Sequence[str]) -> Ite
         f"against itself. The best model is **{generation_name(best['generation'])}**. Brackets hold 95% intervals."
     )
     lines = [
-        f"With {best['simulations']} simulations its Elo went from {_elo(findings.evaluations[0])} to **{_elo(best)}**, "
-        f"where {_code(params.evaluate.opponents[0])} is 0."
+        f"With {best['simulations']} simulations its Elo went from {_elo(findings.evaluations[0])} to "
+        f"**{_elo(best)}**, where {_code(params.evaluate.opponents[0])} is 0."
     ]
     if findings.has_error_rate:
         lines.append(
@@ -81,9 +81,9 @@ def _improvement(params: Params, findings: Findings) -> Iterable[str]:
 def _crossover(params: Params, findings: Findings) -> Iterable[str]:
     yield "## (ii) How many simulations does it need to match plain MCTS?"
     yield (
-        f"The best model played {params.crossover.games} games at each of 1, 2, 4, ... simulations, until it was clearly "
-        "ahead. One simulation is the network alone. Proofs were off on both sides. The 50% point comes from a logistic "
-        "curve in log(simulations), and its interval from resampling pairs of games."
+        f"The best model played {params.crossover.games} games at each of 1, 2, 4, ... simulations, until it was "
+        "clearly ahead. One simulation is the network alone. Proofs were off on both sides. The 50% point comes from "
+        "a logistic curve in log(simulations), and its interval from resampling pairs of games."
     )
     yield "![Score against plain MCTS by simulations](plots/crossover.png)"
     yield _table(

@@ -1,5 +1,6 @@
 # The main job: selfplay@g -> train@g -> evaluate@g -> track@g for each generation in params.yaml,
-# then the two experiments and the report. `dvc dag --collapse-foreach-matrix` draws it.
+# then the two experiments and the report. `dvc dag evaluate@g01` draws one generation, and
+# `dvc dag --collapse-foreach-matrix --mermaid` the whole in outline.
 #
 # A stage depends on its code through a file in data/GAME/code, which `prepare` fills with the hashes of
 # the modules that the stage imports.

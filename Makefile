@@ -1,0 +1,43 @@
+# make repro [PRESET=quick]   train and measure an agent
+# make ui                     open the runs in MLflow
+# make test                   lint, types and tests
+#
+# TORCH_INDEX=URL installs torch from that index first, for its CPU build.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+export DVC_NO_ANALYTICS := 1
+
+.PHONY: repro ui test lint
+
+repro: $(VENV)/installed
+	$(if $(PRESET),$(BIN)/plyground preset $(PRESET))
+	$(BIN)/plyground ready
+	$(BIN)/dvc repro
+
+ui: $(VENV)/installed
+	$(BIN)/plyground ui
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: $(VENV)/installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Plyground needs Python 3.11+: set PYTHON=.')"
+	@echo "Installing into $(VENV); the first time, this takes a few minutes."
+	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
+	$(if $(TORCH_INDEX),$(INSTALL) --no-deps -i $(TORCH_INDEX) torch)
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/installed-test: $(VENV)/installed
+	$(INSTALL) --editable ".[test]"
+	touch $@

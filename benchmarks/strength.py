@@ -1,0 +1,52 @@
+"""A model's final examination, with proofs on and off: matches on fresh seeds, and error rates on solved sets.
+
+python benchmarks/strength.py GAME [--model M] [--solved FILE...]
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import fmean
+
+import plyground
+from plyground.play.ground_truth import error_rate
+from plyground.play.intervals import mean_with_interval
+from plyground.play.seeds import derive_seed
+from plyground.records.solved import read_solved
+from plyground.workers import Workers
+
+MATCHES = {"rollout:sims=10000": 32, "minimax:depth=4": 100}  # each opponent, and our simulations against it
+SOLVED_SIMULATIONS = 600
+
+
+def matches(game: str, model: str, games: int) -> None:
+    for opponent, simulations in MATCHES.items():
+        for proofs in ("on", "off"):
+            player = f"mcts:model={model},sims={simulations},proofs={proofs}"
+            result = plyground.match(game, player, opponent, games, derive_seed("examination", opponent), workers=0)
+            print(json.dumps({"sims": simulations, "proofs": proofs, "opponent": opponent} | result.as_dict()))
+
+
+def error_rates(game: str, model: str, files: list[Path]) -> None:
+    tables = {path.stem: read_solved(path, plyground.game(game)) for path in files}
+    players = {f"proofs {on}": f"mcts:model={model},sims={SOLVED_SIMULATIONS},proofs={on}" for on in ("on", "off")}
+    with Workers(0) as workers:
+        for label, spec in (players | {"network alone": f"policy:model={model}"}).items():
+            player = plyground.player(game, spec)
+            rates = {name: error_rate(player, table, workers).value for name, table in tables.items()}
+            errors = round(sum(rate * len(tables[name]) for name, rate in rates.items()))
+            pooled = mean_with_interval([1] * errors + [0] * (sum(map(len, tables.values())) - errors))
+            print(json.dumps({"player": label, **rates, "mean": fmean(rates.values()), **pooled.as_dict("pooled")}))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game")
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--games", type=int, default=400, help="for each match; 0 plays none")
+    parser.add_argument("--solved", type=Path, nargs="+", help="tables of solved positions, such as the Pons sets")
+    arguments = parser.parse_args()
+    if arguments.games:
+        matches(arguments.game, arguments.model, arguments.games)
+    if arguments.solved:
+        error_rates(arguments.game, arguments.model, arguments.solved)
