@@ -12,8 +12,8 @@ network:
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
-  games: 2400                     # each generation
-  simulations: 64                 # each move
+  games: 2200                     # each generation
+  simulations: 48                 # each move
   c_puct: 1.5                     # exploration: higher trusts the priors for longer
   first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
   proofs: true                    # pass certain wins, draws and losses up the tree
@@ -36,10 +36,10 @@ train:
   augment: true                   # show each sample under a random symmetry of the board
   search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
   validation_share: 0.04          # whole games that are never trained on
-  batch_size: 256
+  batch_size: 128
   learning_rate: 0.004            # AdamW's peak in generation 1; within a generation it falls along a cosine
   final_learning_rate: 0.001      # the peak falls along a cosine to this,
-  schedule_generations: 14        # by this generation, and then stays there
+  schedule_generations: 10        # by this generation, and then stays there
   weight_decay: 0.05
   value_loss_weight: 1.0          # the policy loss has weight 1
   gradient_clip: 1.0              # the largest norm of the gradient
@@ -84,5 +84,3 @@ generations:
   g08: g07
   g09: g08
   g10: g09
-  g11: g10
-  g12: g11

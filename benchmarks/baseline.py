@@ -65,7 +65,7 @@ if __name__ == "__main__":
     parser.add_argument("--game", default="connect4", help="for `constants`")
     parser.add_argument("--rollouts", type=int, default=1000)
     parser.add_argument("--games", type=int, default=1000, help="for each pairing")
-    parser.add_argument("--constants", type=float, nargs="+", default=[0.7, 1.0, 1.4, 2.0, 2.8])
+    parser.add_argument("--constants", type=float, nargs="+", default=[0.7, 1.0, 1.2, 1.4, 2.0])
     arguments = parser.parse_args()
     if arguments.question == "openspiel":
         against_openspiel(arguments.rollouts, arguments.games)

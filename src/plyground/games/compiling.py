@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
 
 def rule(function: Function) -> Function:
     """A function in a user's game. It may allocate, and a bad index raises an IndexError."""
-    return cast(Function, njit(boundscheck=True)(function))
+    return cast(Function, njit(boundscheck=True, _nrt=True)(function))  # or it inherits a kernel's ban on allocating
 
 
 def entry_point(function: Function) -> Function:

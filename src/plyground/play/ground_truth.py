@@ -50,5 +50,5 @@ def _endgame(game: Game, plies_from_end: int, seed: int, number: int) -> Positio
     while not positions[-1].finished:
         result = rollout_search(positions[-1], Budget(ROLLOUTS), 1.0, int(rng.integers(2**63)))
         positions.append(positions[-1].after(result.moves[result.best]))
-    plies_back = int(rng.integers(plies_from_end // 2, plies_from_end)) + 1
-    return positions[max(0, len(positions) - 1 - plies_back)]
+    furthest = min(plies_from_end, len(positions) - 1)
+    return positions[-2 - int(rng.integers(furthest // 2, furthest))]

@@ -34,7 +34,8 @@ class TreeSpec(Settings):
 
 class RolloutSpec(TreeSpec):
     default_sims = 1000
-    c: float = Field(1.4, ge=0, le=100)
+    c: float = Field(1.2, ge=0, le=100)
+    """The UCT constant, for results from -1 to 1. The default plays best in `benchmarks/baseline.py constants`."""
 
 
 class MinimaxSpec(Settings):

@@ -91,8 +91,10 @@ def examples_from(game: Game, encoding: str, records: Sequence[GameRecord], sear
         start_position(game, record.start).copy_into(line)
         rows = slice(row, row + len(record.moves))
         moves = np.array(record.moves, np.int64)
-        if not _replay(rules, viewer, line, moves, scratch, planes[rows], keys[rows], symmetries[rows]):
-            raise UserError(f"A recorded game breaks the rules of {game.name}. Were they changed since?")
+        if not record.is_whole(game.actions) or not _replay(
+            rules, viewer, line, moves, scratch, planes[rows], keys[rows], symmetries[rows]
+        ):
+            raise UserError(f"A recorded game does not fit the rules of {game.name}. Was either of them edited?")
         row = rows.stop
     values = np.array([z for record in records for z in value_targets(record, search_share)], np.float32)
     weights = np.array([weight for record in records for weight in record.weights], np.float32)

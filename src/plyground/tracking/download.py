@@ -1,6 +1,7 @@
 """Fetching a model by its `models:/` or `runs:/` URI."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from plyground.errors import UserError, excerpt
 from plyground.files import atomic, digest
@@ -29,7 +30,6 @@ def download_model(store: Store, uri: str) -> Path:
             run_id, path = found.run_id, f"models/{found.source.rpartition('/')[2]}"
         folder = store.folder / "downloads" / digest(run_id, path)
         if not folder.exists():
-            with atomic(folder) as partial:
-                partial.mkdir()
-                client.download_artifacts(run_id, path, str(partial))
-        return folder / path
+            with atomic(folder) as partial, TemporaryDirectory(dir=folder.parent) as scratch:
+                Path(client.download_artifacts(run_id, path, scratch)).replace(partial)
+        return folder

@@ -16,7 +16,7 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from plyground.errors import UserError
-from plyground.files import read_text, write_text
+from plyground.files import atomic, read_text, write_text
 
 DATABASE = "mlflow.db"
 COLUMNS_WITH_PATHS = (
@@ -43,7 +43,7 @@ class Store:
     @contextmanager
     def open(self) -> Iterator[Any]:
         """A client, for one process at a time. MLflow's failures become one message."""
-        logging.getLogger("mlflow").setLevel(logging.ERROR)
+        logging.getLogger("mlflow").setLevel(logging.CRITICAL)
         os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
@@ -67,15 +67,17 @@ class Store:
         return subprocess.call([sys.executable, "-m", "mlflow", *command, "--workers", "1"], env=environment)
 
     def _create_database(self) -> None:
-        """MLflow cannot finish a half-made database, so one whose making was cut short is made again."""
-        database, unfinished = self.folder / DATABASE, self.folder / "unfinished"
-        if database.exists() and not unfinished.exists():
+        """MLflow cannot finish a half-made database, nor close one. So another process makes it, to be renamed."""
+        if (self.folder / DATABASE).exists():
             return
-        unfinished.touch()
-        for part in self.folder.glob(f"{DATABASE}*"):
-            part.unlink()
-        MlflowClient(self.uri, self.uri).search_registered_models(max_results=1)
-        unfinished.unlink()
+        with atomic(self.folder / DATABASE) as partial:
+            script = "import sys, mlflow; mlflow.MlflowClient(sys.argv[1], sys.argv[1]).search_registered_models()"
+            made = subprocess.run(
+                [sys.executable, "-c", script, f"sqlite:///{partial.as_posix()}"], capture_output=True, text=True
+            )
+            if made.returncode != 0:
+                cause = next((line for line in made.stderr.splitlines() if "Error" in line), "it was stopped")
+                raise UserError(f"MLflow could not create its database in {self.folder}: {cause[:200]}")
 
     def _follow_move(self) -> None:
         """MLflow stores absolute paths and has no call to change them. Rewrite them if the project has moved."""

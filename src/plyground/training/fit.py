@@ -1,6 +1,8 @@
 """Training one generation."""
 
+import ctypes
 import logging
+import platform
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -44,6 +46,7 @@ def fit(
 ) -> tuple[Model, dict[str, float]]:
     """Carry on from the parent's weights with a fresh trainer. Return the new model and its figures."""
     network = network_of(parent).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    _keep_freed_memory()
     started = time.perf_counter()
     with progress(label, data.steps) as advance, _quiet_lightning():
         trainer = Trainer(
@@ -72,6 +75,15 @@ def fit(
         "samples_per_second": samples / (time.perf_counter() - started),
     }
     return export(network, game, parent.info.network, parent.digest), figures
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each step's activations back to the system, and faulting them in again slows the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # option numbers, from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 256 * 2**20)
+        libc.mallopt(mmap_threshold, 32 * 2**20)
 
 
 @contextmanager

@@ -1,0 +1,107 @@
+"""Paths, slow reference implementations and process helpers that several test files use."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+REPOSITORY = Path(__file__).parent.parent
+FIXTURES = REPOSITORY / "tests" / "fixtures"
+TICTACTOE = REPOSITORY / "docs" / "examples" / "tictactoe.py"
+RING = FIXTURES / "ring.py"
+
+TINY = [
+    *("generations=2", "workers=1", "network.blocks=1", "network.channels=8", "train.batch_size=32"),
+    *("selfplay.games=40", "selfplay.simulations=8", "evaluate.simulations=4", "evaluate.games=4"),
+    *("evaluate.opponents=[random, 'rollout:sims=10']", "evaluate.baseline_games=4", "choose.games=4"),
+    *("crossover.rollouts=[10]", "crossover.games=4", "crossover.max_simulations=4", "solve.positions=20"),
+]
+"""Overrides for a run that does everything in a second or two."""
+
+
+def set_options(*overrides):
+    return [word for override in overrides for word in ("--set", override)]
+
+
+def random_game(game, seed):
+    """Every position of one game of random moves, the last included."""
+    rng, positions = np.random.default_rng(seed), [game.position()]
+    while not positions[-1].finished:
+        positions.append(positions[-1].after(rng.choice(positions[-1].legal_moves)))
+    return positions
+
+
+def perfect_result(position):
+    """Plain recursive negamax, which shares no code with the searches."""
+    if position.finished:
+        return position.result
+    best = -1
+    for move in position.legal_moves:
+        best = max(best, -perfect_result(position.after(move)))
+        if best == 1:
+            break
+    return best
+
+
+def environment(bin_folder=Path(sys.executable).parent, **extra):
+    return os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"} | extra
+
+
+def shell(folder, *command, check=True, env=None):
+    """Run a command with the virtual environment active. Returns all that it printed."""
+    done = subprocess.run(
+        list(map(str, command)), cwd=folder, env=env or environment(), capture_output=True, text=True, timeout=600
+    )
+    assert (done.returncode == 0) == check, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return found
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def mlflow_runs(project):
+    """The client and the runs of a project's store."""
+    from mlflow import MlflowClient
+
+    uri = f"sqlite:///{(project / 'mlruns' / 'mlflow.db').as_posix()}"
+    client = MlflowClient(uri, uri)
+    return client, client.search_runs([experiment.experiment_id for experiment in client.search_experiments()])
+
+
+def steps_of(client, run, key):
+    return sorted(point.step for point in client.get_metric_history(run.info.run_id, key))
+
+
+def copy_of_repository(folder):
+    """What a ZIP download holds: no git, no environment and no outputs."""
+    for name in ("src", "games"):
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / ".dvc").mkdir()
+    for name in (
+        "pyproject.toml",
+        "README.md",
+        "dvc.yaml",
+        ".gitignore",
+        ".dvcignore",
+        ".dvc/config",
+        ".dvc/.gitignore",
+    ):
+        shutil.copy(REPOSITORY / name, folder / name)
+    return folder

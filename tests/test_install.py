@@ -1,0 +1,75 @@
+"""The package as installed elsewhere. Its new environment borrows the dependencies of this one."""
+
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import TICTACTOE, TINY, copy_of_repository, environment, mlflow_runs, set_options, shell
+
+SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
+NETWORK_GUARD = """
+import os, sys
+
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto"):
+        with open(os.environ["NETWORK_LOG"], "a") as log:
+            print(sys.argv, event, arguments, file=log)
+        raise OSError("no network in this test")
+
+sys.addaudithook(refuse)
+"""
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    return copy_of_repository(tmp_path_factory.mktemp("checkout"))
+
+
+@pytest.fixture(scope="module")
+def wheel(checkout):
+    shell(checkout, sys.executable, "-m", "build", "--no-isolation")  # the wheel is built from the sdist
+    return next((checkout / "dist").glob("*.whl"))
+
+
+def install(folder, requirement):
+    venv.create(folder)
+    packages = Path(sysconfig.get_path("purelib", vars={"base": str(folder)}))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    options = ("--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--ignore-installed")
+    shell(folder, folder / SCRIPTS / "python", "-m", "pip", "install", *options, requirement)
+    return packages
+
+
+def test_a_wheel_runs_a_users_game_through_dvc_without_the_network(wheel, tmp_path):
+    packages = install(tmp_path / "venv", wheel)
+    (packages / "sitecustomize.py").write_text(NETWORK_GUARD)
+    scripts, project, log = tmp_path / "venv" / SCRIPTS, tmp_path / "my project", tmp_path / "network.log"
+    plain = environment(scripts, NETWORK_LOG=str(log))
+    for name in [name for name in plain if name.startswith(("MLFLOW_", "DVC_", "ORT_", "PYTEST_", "CI"))]:
+        del plain[name]  # the switches that this process set, and those that make libraries quiet under test
+    overrides = set_options(*TINY, "generations=1", f"game={TICTACTOE}")
+    shell(tmp_path, scripts / "plyground", "init", project, *overrides, env=plain)
+    assert packages.as_posix() in (project / "dvc.yaml").read_text()
+    repro = (scripts / "python", "-m", "dvc", "repro")
+    shell(project, *repro, env=plain)
+    assert "Running stage" not in shell(project, *repro, env=plain)
+    assert [run.info.status for run in mlflow_runs(project)[1]] == ["FINISHED"]
+    assert not log.exists(), log.read_text()
+    shell(
+        project, scripts / "python", "-c", "import socket; socket.getaddrinfo('127.0.0.1', 0)", check=False, env=plain
+    )
+    assert log.exists()
+
+
+def test_a_git_url_installs_the_same_files(checkout, wheel, tmp_path):
+    shell(checkout, "plyground", "preset", "default")
+    shell(checkout, "plyground", "ready")
+    packages = install(tmp_path / "venv", f"git+{checkout.as_uri()}")
+    installed = {
+        path.relative_to(packages).as_posix() for path in (packages / "plyground").rglob("*") if path.is_file()
+    }
+    assert installed == {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("plyground/")}
+    assert "plyground/models/shipped/othello6/default/model.onnx" in installed

@@ -1,0 +1,165 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import optimize, special
+
+import plyground
+from plyground.play.crossover import climb, fit_crossover
+from plyground.play.ground_truth import error_rate, solve_endgames
+from plyground.play.intervals import mean_with_interval
+from plyground.play.matches import MatchResult, PlayedGame
+from plyground.play.ratings import Pairing, fit_ratings
+from plyground.play.selfplay import SelfPlay, self_play
+from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.play.specs import parse_spec
+from plyground.workers import Workers
+
+
+def simulated_match(rng, chance, games):
+    return MatchResult(
+        tuple(PlayedGame((number,), number % 2, float(rng.random() < chance)) for number in range(games))
+    )
+
+
+def test_records_depend_on_the_seed_and_not_on_workers_or_cache(connect4, model):
+    job = SelfPlay(connect4, model, SelfPlaySettings(games=100, simulations=16), seed=7)
+    alone, _ = self_play(job, Workers(1))
+    with Workers(2) as workers:
+        assert self_play(replace(job, cache_megabytes=0), workers)[0] == alone
+    assert self_play(replace(job, seed=8), Workers(1))[0] != alone
+
+
+def test_records_hold_raw_visits_whatever_the_temperature(connect4, model):
+    settings = SelfPlaySettings(games=10, simulations=20, proofs=False, temperature=0.1, random_opening_share=1)
+    for record in self_play(SelfPlay(connect4, model, settings, seed=0), Workers(1))[0]:
+        opening = record.weights.count(0)
+        assert 1 <= opening <= settings.random_opening_plies
+        assert [sum(visits) for visits in record.policy_visits] == [0] * opening + [20] * (len(record.moves) - opening)
+
+
+def test_without_noise_or_temperature_self_play_repeats_one_game(connect4, model):
+    still = SelfPlaySettings(
+        games=8, simulations=16, noise_weight=0, temperature=0, late_temperature=0, random_opening_share=0
+    )
+
+    def distinct(**changes):
+        job = SelfPlay(connect4, model, still.model_copy(update=changes), seed=0)
+        return len({tuple(record.moves) for record in self_play(job, Workers(1))[0]})
+
+    assert (distinct(), distinct(noise_weight=0.5), distinct(temperature=1.0)) == (1, 8, 8)
+
+
+def test_temperature_cools_over_a_game_and_over_generations():
+    settings = SelfPlaySettings(temperature=1, temperature_plies=4, late_temperature=0.2, temperature_decay=0.5)
+    assert [settings.temperature_at(*when) for when in ((3, 1), (4, 1), (3, 3), (4, 2))] == [1, 0.2, 0.25, 0.1]
+
+
+def test_each_opening_is_played_with_both_colours(connect4):
+    result = plyground.match(connect4, "minimax:depth=2", "random", 41, seed=3)
+    openings = [game.moves[:4] for game in result.played]
+    assert openings[0:40:2] == openings[1::2]
+    assert len(set(openings)) == 21
+    assert result.wins + result.draws + result.losses == 41
+    for game in result.played:
+        end = connect4.position("".join(str(move + 1) for move in game.moves))
+        assert end.verdict() == {1: f"{'XO'[game.side]} wins", 0: f"{'OX'[game.side]} wins", 0.5: "Drawn"}[game.score]
+    assert plyground.match(connect4, "minimax:depth=2", "random", 41, seed=3, workers=2) == result
+
+
+def test_repeated_games_do_not_narrow_the_interval(connect4):
+    few, many = (plyground.match(connect4, "policy", "policy", games, opening_plies=0) for games in (2, 100))
+    assert (many.distinct_games, many.interval) == (1, few.interval)
+
+
+def test_a_clean_sweep_has_a_finite_bound():
+    sweep = simulated_match(np.random.default_rng(0), 1, 100)
+    assert 0.9 < sweep.interval.low < 1
+    assert 0 < sweep.elo_low < sweep.elo <= sweep.elo_high < 2000
+
+
+def test_the_interval_is_agresti_and_coulls():
+    assert mean_with_interval([1] * 15 + [0] * 35) == pytest.approx((0.3, 0.1902, 0.4383), abs=1e-3)
+
+
+@pytest.mark.parametrize("chance", [0.5, 0.8, 0.97])
+def test_match_intervals_cover_the_truth(chance):
+    rng = np.random.default_rng(0)
+    intervals = [simulated_match(rng, chance, 100).interval for _ in range(400)]
+    assert np.mean([low <= chance <= high for _, low, high in intervals]) >= 0.93
+    assert np.mean([high - low for _, low, high in intervals]) < 0.23
+
+
+def test_ratings_maximise_the_likelihood_and_cover_the_truth():
+    rng, truth = np.random.default_rng(0), np.array([0, 150, 400])
+    pairs, covered = [(0, 1), (1, 2), (0, 2)], []
+
+    def expected(elo, a, b):
+        return 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400))
+
+    for _ in range(300):
+        scores = [rng.binomial(400, expected(truth, a, b)) / 400 for a, b in pairs]
+        ratings = fit_ratings(
+            [Pairing(str(a), str(b), 400, score) for (a, b), score in zip(pairs, scores, strict=True)], "0"
+        )
+        covered.append(ratings["2"].low <= 400 <= ratings["2"].high)
+    assert 0.92 <= np.mean(covered) <= 0.98
+
+    def surprise(elo):
+        chances = np.array([expected([0, *elo], a, b) for a, b in pairs])
+        return -(scores * np.log(chances) + (1 - np.array(scores)) * np.log(1 - chances)).sum()
+
+    best = optimize.minimize(surprise, [0, 0], method="Powell").x
+    assert [ratings["1"].value, ratings["2"].value] == pytest.approx(best, abs=2)
+
+
+def test_the_crossover_finds_a_planted_curve(monkeypatch):
+    monkeypatch.setattr("plyground.play.crossover.RESAMPLES", 400)
+    rng = np.random.default_rng(0)
+    fits = [
+        fit_crossover(climb(lambda n: simulated_match(rng, special.expit(0.5 * np.log2(n / 24)), 200), 512), rng)
+        for _ in range(200)
+    ]
+    assert np.median([fit.simulations for fit in fits]) == pytest.approx(24, rel=0.1)
+    assert np.mean([fit.low <= 24 <= (fit.high or np.inf) for fit in fits]) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("chance", "verdict", "rungs"), [(0.8, "bare network", 1), (0.1, "not reached", 5), (0, "not reached", 5)]
+)
+def test_the_crossover_says_when_there_is_none(chance, verdict, rungs):
+    rng = np.random.default_rng(0)
+    ladder = climb(lambda _: simulated_match(rng, chance, 100), 16)
+    assert (fit_crossover(ladder, rng).verdict, len(ladder)) == (verdict, rungs)
+
+
+def test_the_error_rate_is_zero_for_perfect_play_and_as_expected_for_random(tictactoe):
+    table = solve_endgames(tictactoe, 40, 7, seed=0)
+    assert len(table) == 40
+    assert error_rate(plyground.player(tictactoe, "minimax:depth=9"), table, Workers()).value == 0
+    expected = np.mean([np.mean(np.array([*results.values()]) < max(results.values())) for _, results in table])
+    measured = error_rate(plyground.player(tictactoe, "random"), table * 50, Workers())
+    assert measured.value == pytest.approx(expected, abs=0.03)
+
+
+def test_specs_take_any_case_and_awkward_paths():
+    spec = parse_spec(r"MCTS: Model=C:\My Models\a,b\G12 , sims=50,proofs=Off,c_puct=2e0")
+    assert (spec.model, spec.sims, spec.proofs, spec.c_puct) == (r"C:\My Models\a,b\G12", 50, False, 2.0)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("rolout", "Did you mean 'rollout'"),
+        ("rollout:sim=5", "Did you mean 'sims'"),
+        ("rollout:sims=0", "greater than or equal to 1"),
+        ("rollout:sims=99999999999", "less than or equal to 1000000"),
+        ("rollout:100", "key=value"),
+        ("rollout:sims=1,sims=2", "twice"),
+        ("mcts:temperature=nan", "finite"),
+        ("mcts:model=nowhere", "no model 'nowhere'"),
+    ],
+)
+def test_bad_specs_get_one_message(connect4, spec, message):
+    with pytest.raises(plyground.UserError, match=message):
+        plyground.player(connect4, spec)

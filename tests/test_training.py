@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+import torch
+
+import plyground
+from plyground.networks.settings import NetworkSettings
+from plyground.play.factory import network_player
+from plyground.play.ground_truth import error_rate, solve_endgames
+from plyground.play.selfplay import SelfPlay, self_play
+from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.records.examples import examples_from
+from plyground.records.shards import write_shards
+from plyground.training.data import ReplayWindow, draw_by_weight
+from plyground.training.export import random_model
+from plyground.training.fit import fit
+from plyground.training.schedule import peak_learning_rate, share_of_peak
+from plyground.training.settings import TrainSettings
+from plyground.workers import Workers
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_thread():
+    torch.set_num_threads(1)
+
+
+def play_into(folder, game, model, games, simulations=16):
+    records, _ = self_play(SelfPlay(game, model, SelfPlaySettings(games=games, simulations=simulations), 0), Workers())
+    write_shards(folder, game, records)
+    return records
+
+
+@pytest.mark.parametrize("kind", ["resnet", "transformer"])
+def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_path, kind):
+    parent = random_model(tictactoe, NetworkSettings(kind=kind, blocks=1, channels=16), seed=0)
+    play_into(tmp_path / "games", tictactoe, parent, 1000, simulations=200)
+    data = ReplayWindow(
+        tictactoe, "marks", [tmp_path / "games"], TrainSettings(batch_size=64, samples_per_position=10), 0
+    )
+    child, figures = fit(tictactoe, parent, data, 0.01, "cpu")
+    table = solve_endgames(tictactoe, 100, 7, seed=0)
+    before, after = (
+        error_rate(network_player(tictactoe, m, 1, False), table, Workers()).value for m in (parent, child)
+    )
+    assert after < before / 2
+    assert figures["validation_value_loss"] < 0.6 * data.held_out.values.var()
+    assert child.info.parent == parent.digest
+
+
+def test_training_repeats_exactly_and_handles_thousands_of_actions(ring, tmp_path):
+    parent = random_model(ring, NetworkSettings(blocks=1, channels=8), seed=0)
+    play_into(tmp_path / "games", ring, parent, 50)
+    first, again, other = (
+        fit(
+            ring,
+            parent,
+            ReplayWindow(ring, "trail", [tmp_path / "games"], TrainSettings(batch_size=16), seed),
+            0.01,
+            "cpu",
+        )[0]
+        for seed in (0, 0, 1)
+    )
+    assert first == again
+    assert len({parent.digest, first.digest, other.digest}) == 3
+
+
+def test_validation_holds_out_whole_games_in_every_generation(connect4, model, tmp_path):
+    records = play_into(tmp_path / "old", connect4, model, 40)
+    write_shards(tmp_path / "new", connect4, records)
+    settings = TrainSettings(validation_share=0.25, merge_repeats=False)
+    data = ReplayWindow(connect4, "stones", [tmp_path / "old", tmp_path / "new"], settings, 0)
+    held_out = examples_from(connect4, "stones", records[::4], 0).keys.tolist()
+    everything = examples_from(connect4, "stones", records, 0).keys.tolist()
+    assert data.held_out.keys.tolist() == held_out
+    assert sorted(data.training.keys.tolist() + 2 * held_out) == sorted(2 * everything)
+
+
+@pytest.mark.parametrize("augment", [True, False])
+def test_augmented_policies_stay_on_the_playable_squares(othello6, tmp_path, augment):
+    play_into(tmp_path / "games", othello6, random_model(othello6, NetworkSettings(blocks=1, channels=8), 0), 8)
+    data = ReplayWindow(
+        othello6, "discs", [tmp_path / "games"], TrainSettings(augment=augment, samples_per_position=20), 0
+    )
+    orientations = set()
+    for planes, policies, _ in data.train_dataloader():
+        playable = planes[:, 3].flatten(1)
+        legal = torch.cat([playable, playable.sum(1, keepdim=True) == 0], dim=1)
+        assert (policies * legal).sum(1).numpy() == pytest.approx(1)
+        orientations |= {board.numpy().tobytes() for board in planes}
+    assert (len(orientations) > 4 * len(data.training)) == augment
+
+
+def test_rows_are_drawn_in_proportion_to_their_weights(connect4, model, tmp_path):
+    examples = examples_from(connect4, "stones", play_into(tmp_path / "games", connect4, model, 40), 0).merged()
+    counts = np.bincount(draw_by_weight(examples, 5000, np.random.default_rng(0)))
+    assert counts == pytest.approx(5000 * examples.weights / examples.weights.sum(), abs=1)
+
+
+def test_a_diverged_network_is_not_saved(connect4, model, tmp_path):
+    play_into(tmp_path / "games", connect4, model, 20)
+    data = ReplayWindow(connect4, "stones", [tmp_path / "games"], TrainSettings(batch_size=32), 0)
+    with pytest.raises(plyground.UserError, match="diverged"):
+        fit(connect4, model, data, 1e30, "cpu")
+
+
+def test_the_schedules():
+    settings = TrainSettings(learning_rate=0.4, final_learning_rate=0.2, schedule_generations=5, window=2, max_window=6)
+    assert [peak_learning_rate(settings, generation) for generation in (1, 3, 5, 9)] == pytest.approx(
+        [0.4, 0.3, 0.2, 0.2]
+    )
+    assert [share_of_peak(step, 1000) for step in (0, 500, 1000)] == pytest.approx([0.02, 0.525, 0.05])
+    assert [settings.window_at(generation) for generation in (1, 2, 4, 6, 20)] == [1, 2, 4, 5, 6]
