@@ -12,8 +12,8 @@ network:
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
-  games: 2200                     # each generation
-  simulations: 48                 # each move
+  games: 2000                     # each generation
+  simulations: 40                 # each move
   c_puct: 1.5                     # exploration: higher trusts the priors for longer
   first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
   proofs: true                    # pass certain wins, draws and losses up the tree
@@ -31,15 +31,15 @@ train:
   window: 2                       # train on the games of this many generations,
   window_growth: 0.5              # plus this many for each generation so far,
   max_window: 10                  # up to this many
-  samples_per_position: 4.0       # samples trained for each new position
+  samples_per_position: 3.0       # samples trained for each new position
   merge_repeats: true             # average the targets of a position that occurs more than once
   augment: true                   # show each sample under a random symmetry of the board
   search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
   validation_share: 0.04          # whole games that are never trained on
-  batch_size: 128
+  batch_size: 256
   learning_rate: 0.004            # AdamW's peak in generation 1; within a generation it falls along a cosine
   final_learning_rate: 0.001      # the peak falls along a cosine to this,
-  schedule_generations: 10        # by this generation, and then stays there
+  schedule_generations: 9         # by this generation, and then stays there
   weight_decay: 0.05
   value_loss_weight: 1.0          # the policy loss has weight 1
   gradient_clip: 1.0              # the largest norm of the gradient
@@ -83,4 +83,3 @@ generations:
   g07: g06
   g08: g07
   g09: g08
-  g10: g09

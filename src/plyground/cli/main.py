@@ -1,6 +1,8 @@
 """The `plyground` command."""
 
+import atexit
 import errno
+import gc
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -40,6 +42,8 @@ def plyground(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # with torch loaded, the collector would take a second or two of every stage
+    atexit.register(gc.freeze)
     try:
         app(prog_name="plyground")
     except UserError as error:

@@ -6,8 +6,8 @@ from plyground.search.settings import PuctSettings
 
 
 class SelfPlaySettings(PuctSettings):
-    games: int = Field(2200, ge=4, le=1_000_000)
-    simulations: int = Field(48, ge=1, le=100_000)
+    games: int = Field(2000, ge=4, le=1_000_000)
+    simulations: int = Field(40, ge=1, le=100_000)
     noise_weight: float = Field(0.25, ge=0, le=1)
     noise_alpha: float = Field(1.0, ge=0.001, le=1000)
     temperature: float = Field(1.0, ge=0, le=100)

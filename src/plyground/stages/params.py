@@ -68,7 +68,7 @@ class CrossoverSettings(Settings):
 class Params(Settings):
     game: str = "connect4"
     seed: int = Field(1, ge=0)
-    generations: dict[str, str] = generation_chain(10)
+    generations: dict[str, str] = generation_chain(9)
     network: NetworkSettings = NetworkSettings()
     selfplay: SelfPlaySettings = SelfPlaySettings()
     train: TrainSettings = TrainSettings()

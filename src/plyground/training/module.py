@@ -15,6 +15,7 @@ from plyground.training.schedule import share_of_peak
 from plyground.training.settings import TrainSettings
 
 VALIDATION_SETS = ("validation", "seen")
+LOG_EVERY = 8  # training steps; logging all of them would take a tenth of a small network's time
 
 
 class AlphaZeroModule(LightningModule):
@@ -22,22 +23,27 @@ class AlphaZeroModule(LightningModule):
         super().__init__()
         self.network, self.settings, self.learning_rate, self.steps = network, settings, learning_rate, steps
 
-    def loss(self, batch: Batch, name: str) -> Tensor:
+    def loss(self, batch: Batch, log_as: str | None) -> Tensor:
         """The cross-entropy from the search's visits to the policy, plus the squared error of the value."""
         logits, values = self.network(batch.planes)
         policy_loss = functional.cross_entropy(logits, batch.policies)
         value_loss = functional.mse_loss(values, batch.values)
-        entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-        figures = {
-            f"{name}_policy_loss": policy_loss,
-            f"{name}_value_loss": value_loss,
-            f"{name}_entropy": entropy,
-        }
-        self.log_dict(figures, on_step=False, on_epoch=True, batch_size=len(values), add_dataloader_idx=False)
+        if log_as:
+            entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
+            figures = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy}
+            for name, figure in figures.items():
+                self.log(
+                    f"{log_as}_{name}",
+                    figure,
+                    on_step=False,
+                    on_epoch=True,
+                    batch_size=len(values),
+                    add_dataloader_idx=False,
+                )
         return policy_loss + self.settings.value_loss_weight * value_loss
 
-    def training_step(self, batch: Batch) -> Tensor:
-        return self.loss(batch, "train")
+    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        return self.loss(batch, "train" if batch_idx % LOG_EVERY == 0 else None)
 
     def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
         self.loss(batch, VALIDATION_SETS[dataloader_idx])

@@ -10,7 +10,7 @@ quick:                            # the whole chain in a few minutes, to see it 
   generations: 2
   network: {blocks: 2, channels: 16}
   selfplay: {games: 600, simulations: 32}
-  train: {schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
+  train: {batch_size: 128, schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
   evaluate: {opponents: ["rollout:sims=30", "rollout:sims=300"], games: 60, baseline_games: 100}
   solve: {positions: 200, plies_from_end: 10}
   choose: {games: 40}
