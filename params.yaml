@@ -43,9 +43,15 @@ train:
   weight_decay: 0.05
   value_loss_weight: 1.0          # the policy loss has weight 1
   gradient_clip: 1.0              # the largest norm of the gradient
+  devices: 1                      # more than 1 shares each batch among so many GPUs or CPU processes, by DDP
+  precision: 32-true              # or bf16-mixed or 16-mixed; models are saved and played in 32 bits
 
 evaluate:                         # experiment (i), for every generation
-  simulations: 32
+  simulations: 32                 # this and the next five say how a model plays whenever it is measured
+  c_puct: 1.5
+  first_play_reduction: 0.1
+  top_k: null
+  temperature: 0.0
   proofs: false                   # off, so that the curves measure the network
   opponents: [rollout:sims=100, rollout:sims=1000, rollout:sims=10000]  # weakest first; the first is 0 Elo
   games: 100                      # against each opponent
@@ -57,6 +63,7 @@ solve:                            # ground truth for the error rate; Connect Fou
 
 choose:
   games: 200                      # the last generation is `best`, unless an earlier one clearly beats it
+  champion_games: 400             # `best` takes MLflow's `champion` alias only by clearly winning these
 
 crossover:                        # experiment (ii): the simulations that match plain MCTS, proofs off
   rollouts: [100, 1000, 10000]
@@ -64,11 +71,40 @@ crossover:                        # experiment (ii): the simulations that match 
   max_simulations: 512
   seconds: []                     # also play matches at each of these equal thinking times a move
 
-workers: 0                        # processes for games; 0 is one a core
+sweep:                            # for `plyground sweep`; no stage of the main job reads it
+  study: play                     # play or training
+  storage: null                   # such as postgresql://USER@HOST/DATABASE; null is SQLite in mlruns/
+  play:                           # tunes how a trained model plays: the search keys of `evaluate`
+    model: default                # a shipped model, a folder or a models:/ URI
+    opponent: rollout:sims=3000
+    trials: 30
+    games: 200                    # each trial
+    finalists: 3                  # they and the current setting play again, on fresh openings,
+    confirmation_games: 1200      # this many games each
+    space:                        # KEY: {low, high, scale: linear or log} or {choices: [...]}; null leaves it out
+      c_puct: {low: 0.3, high: 6, scale: log}
+      temperature: {low: 0, high: 0.6}
+      simulations: {low: 4, high: 128, scale: log}
+  training:                       # tunes the loop; --grid uses these too
+    generations: 4                # each trial is a short run of this many,
+    compute: 500000               # and of this many network evaluations plus training samples in all
+    opponent: rollout:sims=300
+    trials: 14
+    games: 200                    # each time a trial is measured
+    finalists: 2                  # they and the current setting train again,
+    confirmation_seeds: 5         # from this many fresh seeds each,
+    confirmation_games: 600       # and each of those models plays this many games
+    space:                        # any key of network, selfplay or train, such as train.learning_rate
+      c_puct: {low: 0.5, high: 4, scale: log}
+      temperature: {low: 0.3, high: 2}
+      simulations: {low: 16, high: 128, scale: log}
+
+workers: 0                        # processes for games and trials; 0 is one a core
+cluster: null                     # a running Ray cluster's HOST:PORT, whose cores are used instead
 device: auto                      # auto (CUDA if there is one), cpu, cuda or mps
 cache_megabytes: 64               # each self-play worker's evaluation cache; 0 turns it off
 tracking:
-  uri: null                       # an MLflow server or database; null is SQLite in mlruns/
+  uri: null                       # such as http://HOST:5000, or a database URL; null is SQLite in mlruns/
   experiment: null                # null is the game's name
   run_name: null                  # null is made from the network and the run's hash
 

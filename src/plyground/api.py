@@ -1,20 +1,24 @@
 """The public names, which `import plyground` offers."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from plyground.errors import UserError
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
-from plyground.models.model import find_model
 from plyground.play.factory import make_player
-from plyground.play.matches import OPENING_PLIES, MatchResult, play_match
+from plyground.play.matches import OPENING_PLIES, Match, MatchResult, play_matches, play_until_decided
 from plyground.play.players import Player
+from plyground.play.sequential import SequentialTest
 from plyground.settings import Settings
-from plyground.workers import Workers
+from plyground.stages.store import locate_model
+from plyground.workers import ClusterAddress, Workers
 
 __all__ = ["UserError", "game", "match", "player"]
+
+Elo = Annotated[float, Field(ge=-1000, le=1000)]
 
 
 class MatchOptions(Settings):
@@ -22,6 +26,15 @@ class MatchOptions(Settings):
     seed: int = Field(ge=0)
     workers: int = Field(ge=0, le=1024)
     opening_plies: int = Field(ge=0, le=100)
+    cluster: ClusterAddress | None
+    sprt: tuple[Elo, Elo] | None
+
+    @field_validator("sprt")
+    @classmethod
+    def _rises(cls, bounds: tuple[float, float] | None) -> tuple[float, float] | None:
+        if bounds and bounds[0] >= bounds[1]:
+            raise ValueError("the first Elo must be below the second")
+        return bounds
 
 
 def game(name: str | Path) -> Game:
@@ -44,27 +57,25 @@ def match(
     workers: int = 1,
     opening_plies: int = OPENING_PLIES,
     progress: bool = False,
+    cluster: str | None = None,
+    sprt: tuple[float, float] | None = None,
 ) -> MatchResult:
     """Play A against B from random openings, each with both colours. Every figure in the result is for A.
 
     With `workers` other than 1 (0 is one a core), a script must call this under `if __name__ == "__main__":`.
+    `cluster` is a Ray cluster's HOST:PORT. With `sprt=(elo0, elo1)` the match stops as soon as it is clear which of
+    the two A's lead is nearer to, and `games` is the most that it plays.
     """
     given = {"games": games, "seed": seed, "workers": workers, "opening_plies": opening_plies}
-    options = MatchOptions.parse(given, "match")
+    options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt}, "match")
     game = game if isinstance(game, Game) else load_game(game)
     first, second = (side if isinstance(side, Player) else player(game, side) for side in (a, b))
     for side in (first, second):
         if side.game.name != game.name:
             raise UserError(f"A player of {side.game.name} cannot play in a match of {game.name}.")
-    with Workers(options.workers) as pool:
+    planned = Match((first, second), options.games, options.seed, options.opening_plies)
+    with Workers(options.workers, options.cluster) as pool:
         label = "Match" if progress else None
-        return play_match((first, second), options.games, options.seed, pool, options.opening_plies, label)
-
-
-def locate_model(game: Game, name: str) -> Path:
-    if not name.startswith(("models:/", "runs:/")):
-        return find_model(game, name)
-    from plyground.stages.store import project_store
-    from plyground.tracking.download import download_model
-
-    return download_model(project_store(Path()), name)
+        if options.sprt:
+            return play_until_decided(planned, SequentialTest(*options.sprt), pool, label)
+        return play_matches([planned], pool, label)[0]

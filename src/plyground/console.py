@@ -4,12 +4,25 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 SECONDS_BETWEEN_LOG_LINES = 20
+_silent = ContextVar("silent", default=False)
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if not _silent.get():
+        print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """For stages that run inside a trial, several at a time."""
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
 
 
 def duration(seconds: float) -> str:
@@ -19,7 +32,7 @@ def duration(seconds: float) -> str:
 @contextmanager
 def progress(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances a bar on a terminal, or prints now and then in a log. No label, no bar."""
-    if label is None:
+    if label is None or _silent.get():
         yield lambda _: None
     elif sys.stderr.isatty():
         yield from _bar(label, total)

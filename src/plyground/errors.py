@@ -8,6 +8,10 @@ class UserError(Exception):
     """Bad input. The message names the cause and the cure; the command line prints it and exits with 2."""
 
 
+class TrackingUnreachableError(UserError):
+    """The MLflow server does not answer. Work goes on without it, and is sent later."""
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest choice, or else all of them."""
     names = list(choices)

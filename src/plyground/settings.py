@@ -1,7 +1,8 @@
 """The base of every package's settings: frozen, checked, and explained in plain words when wrong."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
 
@@ -34,15 +35,23 @@ class Settings(BaseModel):
         if problem["type"] == "extra_forbidden":
             section: Any = cls
             for part in path[:-1]:
-                section = section.model_fields[part].annotation
+                section = section.model_fields[part].annotation if get_origin(section) is None else _entry_of(section)
             return f"unknown key {excerpt(key)}. {suggest(path[-1], section.model_fields)}"
         if problem["type"] == "missing":
             return f"'{key}' is missing."
         reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
         if problem["type"] == "model_type":
             reason = "it should hold keys and values"
+        if problem["type"] == "string_pattern_mismatch":
+            reason = "it should be an address, written as params.yaml shows"
         if not key:
             return f"{reason}."
         if isinstance(problem["input"], dict | list):
             return f"'{key}': {reason}."
-        return f"'{key}' is {excerpt(str(problem['input']))}, but {reason}."
+        shown = re.sub(r"(?<=:)[^:@/]*(?=@)", "***", str(problem["input"]))  # a URL's password
+        return f"'{key}' is {excerpt(shown)}, but {reason}."
+
+
+def _entry_of(mapping: Any) -> Any:
+    """The settings class in `dict[str, Entry | None]`."""
+    return get_args(get_args(mapping)[1])[0]

@@ -1,23 +1,26 @@
-"""One `map` over worker processes. Tasks carry all they need and return their results."""
+"""One `map`, over local processes or a Ray cluster. Tasks carry all they need and return their results."""
 
 import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 import psutil
+from pydantic import Field
 
+from plyground.cluster import WORKERS_PER_GPU, Cluster
 from plyground.errors import UserError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+ClusterAddress = Annotated[str, Field(pattern=r"^[\w.:\[\]-]+:([1-5]?\d{1,4}|6[0-4]\d{3})$")]
 
 
 def usable_cores() -> int:
@@ -26,10 +29,15 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """A pool that starts on first use. A count of 0 means one worker a core; 1 stays in this process."""
+    """A pool that starts on first use. A count of 0 means one worker a core; 1 stays in this process.
 
-    def __init__(self, count: int = 1) -> None:
-        self.count = count or min(usable_cores(), 61)  # Windows waits on at most 61 processes
+    With the address of a `cluster`, the workers are Ray's and the cores are the cluster's.
+    """
+
+    def __init__(self, count: int = 1, cluster: str | None = None, gpu: bool = False) -> None:
+        self._cluster = Cluster(cluster, gpu) if cluster else None
+        cores = WORKERS_PER_GPU if gpu else min(usable_cores(), 61)  # Windows waits on at most 61 processes
+        self.count = count or (self._cluster.slots if self._cluster else cores)
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -41,8 +49,11 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 
-    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
-        """The results, in the order of the tasks."""
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Generator[Result, None, None]:
+        """The results, in the order of the tasks. Closing the generator drops the tasks that have not begun."""
+        if self._cluster:
+            yield from self._cluster.map(function, tasks, self.count)
+            return
         if self.count == 1 or len(tasks) <= 1:
             yield from map(function, tasks)
             return

@@ -18,17 +18,23 @@ def match(
     game: GameName,
     a: Annotated[str, Argument(help="The player that every figure is for.")],
     b: Annotated[str, Argument(help="Its opponent.")],
-    games: Annotated[int, Option(min=1)] = 100,
+    games: Annotated[int | None, Option(min=1, help="100 by default; with --sprt, at most 10,000.")] = None,
     seed: Seed = 0,
     save: Annotated[Path | None, Option(dir_okay=False, help="Write the games as text, or as .parquet.")] = None,
     opening_plies: Annotated[int, Option(min=0, help="Random moves at the start of each pair of games.")] = 4,
+    sprt: Annotated[bool, Option("--sprt", help="Stop once it is clear whether A leads by ELO1 or ELO0.")] = False,
+    elo0: Annotated[float | None, Option(help="For --sprt: the lead that is not worth having; 0 by default.")] = None,
+    elo1: Annotated[float | None, Option(help="For --sprt: the lead to detect; 30 by default.")] = None,
     workers: WorkerCount = 0,
+    cluster: Annotated[str | None, Option(metavar="HOST:PORT", help="Play on this Ray cluster.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Play A against B, each opening with both colours."""
     if save:
         save.parent.mkdir(parents=True, exist_ok=True)  # fail before the games, not after
-    result = plyground.match(game, a, b, games, seed, workers=workers, opening_plies=opening_plies, progress=True)
+    bounds = (elo0 or 0.0, 30.0 if elo1 is None else elo1) if sprt or (elo0, elo1) != (None, None) else None
+    options: dict[str, Any] = {"workers": workers, "cluster": cluster, "opening_plies": opening_plies, "sprt": bounds}
+    result = plyground.match(game, a, b, games or (10_000 if bounds else 100), seed, progress=True, **options)
     _, low, high = result.interval
     print(
         json.dumps(result.as_dict())
@@ -38,6 +44,8 @@ def match(
         f"Score {result.score:.1%} ({low:.1%} to {high:.1%}), "
         f"Elo {result.elo:+.0f} ({result.elo_low:+.0f} to {result.elo_high:+.0f}), with 95% intervals"
     )
+    if bounds and not as_json:
+        print(f"Sequential test of {bounds[0]:+g} against {bounds[1]:+g} Elo: {result.verdict}")
     if save:
         from plyground.play.saving import save_games
 
@@ -98,11 +106,11 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """The speed of self-play and of plain MCTS on this machine."""
-    from plyground.api import locate_model
     from plyground.models.model import load_model, shipped_models
     from plyground.networks.settings import NetworkSettings
     from plyground.play.selfplay_settings import SelfPlaySettings
     from plyground.play.speed import measure_speed
+    from plyground.stages.store import locate_model
     from plyground.workers import Workers
 
     loaded = plyground.game(game)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from plyground.cli import engines, pipeline, terminal_game
+from plyground.cli import engines, pipeline, studies, terminal_game
 from plyground.console import say
 from plyground.errors import UserError
 
@@ -18,8 +18,11 @@ for command in (
     pipeline.init,
     pipeline.run,
     pipeline.preset,
+    pipeline.apply,
     pipeline.ready,
     pipeline.ui,
+    studies.sweep,
+    studies.compare,
     terminal_game.play,
     engines.match,
     engines.analyse,

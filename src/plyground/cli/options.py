@@ -11,3 +11,8 @@ PlayerSpec = Annotated[str, Option("--player", help="Such as mcts:model=default,
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same games.")]
 WorkerCount = Annotated[int, Option("--workers", min=0, max=1024, help="Processes; 0 is one a core.")]
+PRESETS = "default, quick, textbook, long, gpu, connect4, othello6 or othello8."
+PresetName = Annotated[str | None, Option("--preset", help=PRESETS)]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a parameter, such as selfplay.games=500.")
+]

@@ -84,7 +84,8 @@ class Game:
     perft_counts_finished: bool = False
     """Whether the game's published perft tables count a game that ended early as a leaf."""
     source: Path = field(default=Path(), repr=False)
-    """The file that defines the game; the registry fills it in."""
+    code: bytes = field(default=b"", repr=False)
+    """The file that defines the game, and its content; the registry fills them in."""
 
     @property
     def actions(self) -> int:
@@ -131,7 +132,7 @@ class Game:
         return parse_position(self, text)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A game reaches a worker as its name or file, and is loaded again there."""
-        from plyground.games.registry import load_game, reference_to
+        """A game is loaded again in a worker. A user's goes as its code, since the worker may not see the file."""
+        from plyground.games.registry import BUILT_IN, load_game, users_game
 
-        return load_game, (reference_to(self),)
+        return (load_game, (self.name,)) if self.name in BUILT_IN else (users_game, (self.source, self.code))

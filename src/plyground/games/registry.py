@@ -24,27 +24,23 @@ def load_game(name: str | Path) -> Game:
         return _built_in(text.lower())
     path = Path(text) if text.lower().endswith(".py") else USERS_GAMES / f"{text.lower()}.py"
     if path.is_file():
-        return _users_game(path.resolve(), path.read_bytes())
+        return users_game(path.resolve(), path.read_bytes())
     if text.lower().endswith(".py"):
         raise UserError(f"There is no game file {path}.")
     known = [*BUILT_IN, *(file.stem for file in sorted(USERS_GAMES.glob("*.py")))]
     raise UserError(f"Unknown game {excerpt(text)}. {suggest(text, known)}")
 
 
-def reference_to(game: Game) -> str:
-    """What `load_game` takes to find this game again, from any folder."""
-    return game.name if game.name in BUILT_IN else str(game.source)
-
-
 @cache
 def _built_in(name: str) -> Game:
     module = importlib.import_module(f"plyground.games.{BUILT_IN[name]}")
     game: Game = getattr(module, name.upper())
-    return replace(game, source=Path(str(module.__file__)))
+    path = Path(str(module.__file__))
+    return replace(game, source=path, code=path.read_bytes())
 
 
 @cache
-def _users_game(path: Path, source: bytes) -> Game:
+def users_game(path: Path, source: bytes) -> Game:
     module = ModuleType(f"plyground_game_{digest(source)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
@@ -62,4 +58,4 @@ def _users_game(path: Path, source: bytes) -> Game:
             f"{path}: the game cannot be called {excerpt(game.name)}. Use lower-case letters, digits and "
             "underscores, and no built-in game's name."
         )
-    return replace(game, source=path)
+    return replace(game, source=path, code=source)

@@ -29,10 +29,10 @@ _KERNELS: dict[type, dict[str, Any]] = {}
 
 @cache
 def register_rules(game: "Game", encoding_name: str) -> Rules:
-    if not game.source.is_file():
+    if not game.code:
         raise TypeError(f"Load {game.name} with plyground.game(FILE): compiled code is cached by its file.")
     encoding = game.encoding(encoding_name)
-    version = digest(encoding_name, game.source.read_bytes(), kernel_sources_digest())
+    version = digest(encoding_name, game.code, kernel_sources_digest())
     name = f"{game.name}_{version}"
     if name not in globals():  # Numba's cache pickles the class by name, so it has to be found here
         globals()[name] = namedtuple(name, Rules._fields, module=__name__)

@@ -8,8 +8,10 @@ from plyground.models.model import Model
 from plyground.networks.network import Network
 
 
-def is_available(device: str) -> bool:
-    return torch.cuda.is_available() if device == "cuda" else torch.backends.mps.is_available()
+def device_count(device: str) -> int:
+    if device == "cuda":
+        return torch.cuda.device_count() if torch.cuda.is_available() else 0
+    return int(torch.backends.mps.is_available())
 
 
 def network_of(model: Model) -> Network:

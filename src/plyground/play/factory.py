@@ -14,7 +14,9 @@ from plyground.play.players import (
     RandomPlayer,
     RolloutPlayer,
 )
-from plyground.play.specs import MctsSpec, MinimaxSpec, PolicySpec, RolloutSpec, parse_spec
+from plyground.play.specs import MctsSpec, MinimaxSpec, PlaySettings, PolicySpec, RolloutSpec, parse_spec
+
+NETWORK_ALONE = PlaySettings(simulations=1, proofs=False)
 
 
 def make_player(game: Game, text: str, locate: Callable[[Game, str], Path] = find_model) -> Player:
@@ -31,8 +33,8 @@ def make_player(game: Game, text: str, locate: Callable[[Game, str], Path] = fin
     return RandomPlayer(game)
 
 
-def network_player(game: Game, model: Model, simulations: int, proofs: bool) -> Player:
-    """A loaded model with so many simulations. Without proofs, one simulation plays the network's own move."""
-    if simulations == 1 and not proofs:
+def network_player(game: Game, model: Model, settings: PlaySettings) -> Player:
+    """A loaded model as a player. Without proofs, one simulation plays the network's own move."""
+    if settings.simulations == 1 and not settings.proofs:
         return PolicyPlayer(game, PolicySpec(), model, "cpu")
-    return MctsPlayer(game, MctsSpec(sims=simulations, proofs=proofs), model, "cpu")
+    return MctsPlayer(game, settings.spec(), model, "cpu")

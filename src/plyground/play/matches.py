@@ -1,8 +1,10 @@
 """Matches: seeded random openings, each played with both colours."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import chain, islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from plyground.play.intervals import Estimate, elo_difference, mean_with_interva
 from plyground.play.openings import distinct_openings
 from plyground.play.players import Player
 from plyground.play.seeds import derive_seed, generator
+from plyground.play.sequential import SequentialTest, Verdict
 from plyground.workers import Workers
 
 OPENING_PLIES = 4
@@ -37,6 +40,8 @@ class MatchResult:
     """Every figure is for A, the first player named."""
 
     played: tuple[PlayedGame, ...]
+    test: SequentialTest | None = None
+    """The test that could stop the match early, if there was one."""
 
     @property
     def games(self) -> int:
@@ -85,6 +90,10 @@ class MatchResult:
     def elo_high(self) -> float:
         return elo_difference(self.interval.high, self.games)
 
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.test.verdict(self.pair_scores) if self.test else None
+
     def as_dict(self) -> dict[str, Any]:
         counts = ("games", "wins", "draws", "losses", "distinct_games")
         by_colour = [[game.score for game in self.played if game.side == side] for side in (0, 1)]
@@ -94,7 +103,22 @@ class MatchResult:
             **Estimate(self.elo, self.elo_low, self.elo_high).as_dict("elo"),
             "score_as_first": fmean(by_colour[0]),
             "score_as_second": fmean(by_colour[1]) if by_colour[1] else None,
+            **({"verdict": self.verdict, **self.test._asdict()} if self.test else {}),
         }
+
+
+class Match(NamedTuple):
+    players: tuple[Player, Player]
+    games: int
+    seed: int
+    opening_plies: int = OPENING_PLIES
+
+    def fixtures(self) -> list[Fixture]:
+        rng = generator(derive_seed(self.seed, "openings"), 0)
+        openings = distinct_openings(self.players[0].game, self.opening_plies, (self.games + 1) // 2, rng)
+        for player in self.players:
+            player.decide(openings[0], self.seed)  # compile here once, rather than in every worker
+        return [Fixture(number, openings[number // 2]) for number in range(self.games)]
 
 
 def play_match(
@@ -105,21 +129,40 @@ def play_match(
     opening_plies: int = OPENING_PLIES,
     label: str | None = None,
 ) -> MatchResult:
-    rng = generator(derive_seed(seed, "openings"), 0)
-    openings = distinct_openings(players[0].game, opening_plies, (games + 1) // 2, rng)
-    fixtures = [Fixture(number, openings[number // 2]) for number in range(games)]
-    for player in players:
-        player.decide(openings[0], seed)  # compile here once, rather than in every worker
+    return play_matches([Match(players, games, seed, opening_plies)], workers, label)[0]
+
+
+def play_matches(matches: Sequence[Match], workers: Workers, label: str | None = None) -> list[MatchResult]:
+    """All in one `map`, so that many short matches keep many workers busy."""
+    tasks = [(match, part) for match in matches for part in workers.split(match.fixtures(), 4, 64)]
     played: list[PlayedGame] = []
-    with progress(label, games) as advance:
-        for part in workers.map(partial(_play_fixtures, players, seed), list(workers.split(fixtures, 4, 64))):
+    with progress(label, sum(match.games for match in matches)) as advance:
+        for part in workers.map(_play_fixtures, tasks):
             played += part
             advance(len(part))
-    return MatchResult(tuple(played))
+    in_order = iter(played)
+    return [MatchResult(tuple(islice(in_order, match.games))) for match in matches]
 
 
-def _play_fixtures(players: tuple[Player, Player], seed: int, fixtures: Sequence[Fixture]) -> list[PlayedGame]:
+def play_until_decided(match: Match, test: SequentialTest, workers: Workers, label: str | None = None) -> MatchResult:
+    """The games up to the first pair at which the test has a verdict. That pair does not depend on the workers."""
+    tasks = [(match, part) for part in workers.split(match.fixtures(), 4, 16)]
+    played: list[PlayedGame] = []
+    pairs: dict[tuple[PlayedGame, ...], float] = {}
+    with progress(label, match.games) as advance, closing(workers.map(_play_fixtures, tasks)) as parts:
+        for game in chain.from_iterable(parts):
+            played.append(game)
+            advance(1)
+            if len(played) % 2 == 0:
+                pairs[tuple(played[-2:])] = (played[-2].score + game.score) / 2
+                if test.verdict(list(pairs.values())) != "undecided":
+                    break
+    return MatchResult(tuple(played), test)
+
+
+def _play_fixtures(task: tuple[Match, Sequence[Fixture]]) -> list[PlayedGame]:
     """Advance all the games together, so that a network sees them as one batch."""
+    (players, _, seed, _), fixtures = task
     positions = dict(fixtures)
     rngs = {number: generator(seed, number) for number in positions}
     while not all(position.finished for position in positions.values()):

@@ -21,20 +21,22 @@ class Pairing(NamedTuple):
     """A's share of the points."""
 
 
-def fit_ratings(pairings: Sequence[Pairing], anchor: str) -> dict[str, Estimate]:
+def fit_ratings(pairings: Sequence[Pairing], anchor: str | None) -> dict[str, Estimate]:
     """The most likely ratings given that A scores 1 / (1 + 10^((B - A) / 400)), with the anchor at 0.
 
-    The intervals come from the likelihood's curvature. They treat a draw as a toss-up, which makes them wide
-    rather than narrow.
+    Without an anchor, the mean rating is 0. The intervals come from the likelihood's curvature. They treat a draw
+    as a toss-up, which makes them wide rather than narrow.
     """
-    names = [name for name in dict.fromkeys(name for pairing in pairings for name in pairing[:2]) if name != anchor]
+    names = list(dict.fromkeys(name for pairing in pairings for name in pairing[:2]))
     design = np.array([[(name == pairing.a) - (name == pairing.b) for name in names] for pairing in pairings], float)
     games = np.array([pairing.games for pairing in pairings]) + IMAGINED_GAMES
     points = np.array([pairing.games * pairing.score for pairing in pairings]) + IMAGINED_GAMES / 2
-    strengths, covariance = fit_logistic(design, points, games)
-    ratings, margins = ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * Z * np.sqrt(covariance.diagonal())
+    to_ratings = np.delete(np.eye(len(names)), names.index(anchor or names[0]), axis=1)  # one strength is fixed
+    strengths, covariance = fit_logistic(design @ to_ratings, points, games)
+    to_ratings = ELO_PER_LOGIT * (to_ratings if anchor else to_ratings - to_ratings.mean(axis=0))
+    ratings, margins = to_ratings @ strengths, Z * np.sqrt((to_ratings @ covariance @ to_ratings.T).diagonal())
     fitted = zip(names, ratings.tolist(), margins.tolist(), strict=True)
-    return {anchor: Estimate(0.0, 0.0, 0.0)} | {name: Estimate(elo, elo - m, elo + m) for name, elo, m in fitted}
+    return {name: Estimate(elo, elo - m, elo + m) for name, elo, m in fitted}
 
 
 def fit_logistic(design: np.ndarray, points: np.ndarray, games: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,6 +14,7 @@ from plyground.games.position import Position
 from plyground.models.devices import Device
 from plyground.models.evaluators import search_for
 from plyground.models.model import Model
+from plyground.play.allowance import Allowance
 from plyground.play.openings import random_opening
 from plyground.play.seeds import generator
 from plyground.play.selfplay_settings import SelfPlaySettings
@@ -91,23 +92,30 @@ def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord],
         playing = [episode for episode in playing if not episode.position.finished]
 
 
-def self_play(job: SelfPlay, workers: Workers, label: str | None = None) -> tuple[list[GameRecord], dict[str, float]]:
-    """A generation's games, in order of their number, and how fast they were played."""
+def self_play(
+    job: SelfPlay, workers: Workers, label: str | None = None, allowance: Allowance | None = None
+) -> tuple[list[GameRecord], dict[str, float]]:
+    """A generation's games, in order of their number, and how fast they were played.
+
+    There are as many as the settings say, or else as many as the allowance pays for.
+    """
     play_games(replace(job, settings=job.settings.model_copy(update={"simulations": 1})), [0])  # compile once, here
     started = time.perf_counter()
     at_once = GAMES_AT_ONCE[job.device]
-    tasks = list(workers.split(range(job.settings.games), at_once // 3, 4 * at_once))
-    records, efforts = [], []
+    records, efforts = list[GameRecord](), list[Effort]()
     with progress(label, job.settings.games) as advance:
-        for games, effort in workers.map(partial(play_games, job), tasks):
-            records += games
-            efforts.append(effort)
-            advance(len(games))
+        while count := allowance.next_games(records, efforts) if allowance else job.settings.games - len(records):
+            tasks = list(workers.split(range(len(records), len(records) + count), at_once // 3, 4 * at_once))
+            for games, effort in workers.map(partial(play_games, job), tasks):
+                records += games
+                efforts.append(effort)
+                advance(len(games))
     seconds = time.perf_counter() - started
-    simulations = sum(effort.simulations for effort in efforts)
+    simulations, evaluations = sum(e.simulations for e in efforts), sum(e.evaluations for e in efforts)
     return records, {
         "simulations_per_second": simulations / seconds,
         "games_per_second": len(records) / seconds,
-        "evaluations_per_simulation": sum(effort.evaluations for effort in efforts) / max(1, simulations),
+        "evaluations": evaluations,
+        "evaluations_per_simulation": evaluations / max(1, simulations),
         "network_share": sum(effort.network_seconds for effort in efforts) / (seconds * workers.count),
     }

@@ -1,9 +1,9 @@
 """Players as text: `KIND` or `KIND:key=value,key=value`."""
 
 import re
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from plyground.errors import UserError, excerpt, suggest
 from plyground.models.devices import Device
@@ -59,6 +59,18 @@ class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
     default_sims = 100
 
 
+class PlaySettings(PuctSettings):
+    """How a model plays when it is measured: the search keys of `evaluate` in `params.yaml`."""
+
+    simulations: int = Field(32, ge=1, le=MAX_SIMULATIONS)
+    temperature: float = Field(0.0, ge=0, le=100)
+    proofs: bool = False
+
+    def spec(self) -> MctsSpec:
+        shared = self.model_dump(include={"temperature", *PuctSettings.model_fields})
+        return MctsSpec(sims=self.simulations, **shared)
+
+
 KINDS: dict[str, type[Settings]] = {
     "random": RandomSpec,
     "rollout": RolloutSpec,
@@ -82,3 +94,14 @@ def parse_spec(text: str) -> Settings:
             raise UserError(f"{origin}: {problem}.")
         values[key] = value if key == "model" else None if value.lower() == "none" else value.lower()
     return KINDS[kind.lower()].parse(values, origin)
+
+
+def _names_a_player(text: str) -> str:
+    try:
+        parse_spec(text)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return text
+
+
+PlayerText = Annotated[str, AfterValidator(_names_a_player)]

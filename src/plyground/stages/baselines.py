@@ -11,13 +11,12 @@ from plyground.play.ratings import Pairing
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
-from plyground.workers import Workers
 
 
 def run(params: Params, layout: Layout) -> None:
     game = load_game(params.game)
     pairings = []
-    with Workers(params.workers) as workers:
+    with params.pool() as workers:
         for weaker, stronger in pairwise(params.evaluate.opponents):
             players, label = (
                 (make_player(game, stronger), make_player(game, weaker)),

@@ -13,7 +13,6 @@ from plyground.play.matches import play_match
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
-from plyground.workers import Workers
 
 
 def run(params: Params, layout: Layout) -> None:
@@ -21,15 +20,10 @@ def run(params: Params, layout: Layout) -> None:
     *earlier, last = read_json(layout.improvement)
     rival = max(earlier, key=lambda evaluation: evaluation["elo"])
     holder, challenger = (
-        network_player(
-            game,
-            load_model(layout.model(entry["generation"]), game),
-            params.evaluate.simulations,
-            params.evaluate.proofs,
-        )
+        network_player(game, load_model(layout.model(entry["generation"]), game), params.evaluate)
         for entry in (last, rival)
     )
-    with Workers(params.workers) as workers:
+    with params.pool() as workers:
         seed = derive_seed(params.seed, "choose")
         playoff = play_match((holder, challenger), params.choose.games, seed, workers, label="Play-off")
     best = rival if playoff.interval.high < 0.5 else last

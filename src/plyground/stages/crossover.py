@@ -16,7 +16,7 @@ from plyground.play.factory import network_player
 from plyground.play.matches import MatchResult, play_match
 from plyground.play.players import MctsPlayer, RolloutPlayer
 from plyground.play.seeds import derive_seed, generator
-from plyground.play.specs import MctsSpec, RolloutSpec
+from plyground.play.specs import RolloutSpec
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.workers import Workers
@@ -25,7 +25,7 @@ from plyground.workers import Workers
 def run(params: Params, layout: Layout) -> None:
     game = load_game(params.game)
     model = load_model(layout.best_model, game)
-    with Workers(params.workers) as workers:
+    with params.pool() as workers:
         ladders = [_ladder(params, game, model, count, workers) for count in sorted(set(params.crossover.rollouts))]
         timed = [_equal_time(params, game, model, seconds, workers) for seconds in params.crossover.seconds]
     write_json(layout.crossover, {"ladders": ladders, "equal_time": timed})
@@ -33,10 +33,8 @@ def run(params: Params, layout: Layout) -> None:
 
 def _ladder(params: Params, game: Game, model: Model, rollouts: int, workers: Workers) -> dict[str, Any]:
     def play(simulations: int) -> MatchResult:
-        players = (
-            network_player(game, model, simulations, proofs=False),
-            RolloutPlayer(game, RolloutSpec(sims=rollouts)),
-        )
+        settings = params.evaluate.model_copy(update={"simulations": simulations, "proofs": False})
+        players = (network_player(game, model, settings), RolloutPlayer(game, RolloutSpec(sims=rollouts)))
         label = f"sims={simulations} against {rollouts:,} rollouts"
         result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
         say(f"{label}: {result.score:.0%}")
@@ -49,11 +47,9 @@ def _ladder(params: Params, game: Game, model: Model, rollouts: int, workers: Wo
 
 
 def _equal_time(params: Params, game: Game, model: Model, seconds: float, workers: Workers) -> dict[str, Any]:
-    learned = MctsPlayer(game, MctsSpec(seconds=seconds, proofs=False), model, "cpu")
-    players, label = (
-        (learned, RolloutPlayer(game, RolloutSpec(seconds=seconds))),
-        f"{seconds:g} s a move each",
-    )
+    spec = params.evaluate.spec().model_copy(update={"sims": None, "seconds": seconds, "proofs": False})
+    players = (MctsPlayer(game, spec, model, "cpu"), RolloutPlayer(game, RolloutSpec(seconds=seconds)))
+    label = f"{seconds:g} s a move each"
     result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
     say(f"{label}: {result.score:.0%}")
     return {"seconds": seconds} | result.as_dict()

@@ -6,7 +6,7 @@ from plyground.console import say
 from plyground.files import read_json, write_json
 from plyground.games.registry import load_game
 from plyground.models.model import load_model
-from plyground.play.factory import make_player, network_player
+from plyground.play.factory import NETWORK_ALONE, make_player, network_player
 from plyground.play.ground_truth import error_rate
 from plyground.play.matches import play_match
 from plyground.play.ratings import Pairing, fit_ratings
@@ -14,13 +14,12 @@ from plyground.play.seeds import derive_seed
 from plyground.records.solved import read_solved
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
-from plyground.workers import Workers
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:
     game, settings, name = load_game(params.game), params.evaluate, generation_name(generation)
     model = load_model(layout.model(generation), game)
-    player = network_player(game, model, settings.simulations, settings.proofs)
+    player = network_player(game, model, settings)
     solved = read_solved(layout.solved, game) if layout.solved.read_bytes().strip() else []
     seed = derive_seed(params.seed, "evaluate", generation)
     results: dict[str, Any] = {
@@ -28,7 +27,7 @@ def run(params: Params, layout: Layout, generation: int) -> None:
         "model": model.digest,
         "simulations": settings.simulations,
     }
-    with Workers(params.workers) as workers:
+    with params.pool() as workers:
         matches = {
             opponent: play_match(
                 (player, make_player(game, opponent)),
@@ -41,9 +40,7 @@ def run(params: Params, layout: Layout, generation: int) -> None:
         }
         if solved:
             results["solved_positions"] = len(solved)
-            results |= error_rate(network_player(game, model, 1, proofs=False), solved, workers).as_dict(
-                "network_error"
-            )
+            results |= error_rate(network_player(game, model, NETWORK_ALONE), solved, workers).as_dict("network_error")
             results |= error_rate(player, solved, workers).as_dict("search_error")
     pairings = [Pairing(**pairing) for pairing in read_json(layout.baselines)]
     pairings += [Pairing(name, opponent, match.games, match.score) for opponent, match in matches.items()]

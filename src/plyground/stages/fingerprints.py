@@ -8,13 +8,13 @@ from plyground.files import digest
 from plyground.games.contract import Game
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py"}
+PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py", "stages/params_file.py"}
 """These decide no result. `params` also imports every section, which would tie each stage to all of them."""
 
 
-def sources_of(stage: str, game: Game) -> dict[str, str]:
+def sources_of(stage: str, game: Game, package: str = "stages") -> dict[str, str]:
     """The hash of each file, by its name within the package."""
-    pending = [_file_of(f"plyground.stages.{stage}"), game.source]
+    pending = [_file_of(f"plyground.{package}.{stage}"), game.source]
     if stage == "solve" and game.solved_positions:
         pending.append(game.solved_positions)
     found: dict[str, str] = {}
@@ -32,8 +32,20 @@ def sources_of(stage: str, game: Game) -> dict[str, str]:
 def _imports(source: bytes) -> list[Path]:
     nodes = list(ast.walk(ast.parse(source)))
     modules = [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [
+        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
+    ]
     modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return [_file_of(module) for module in modules if module.startswith("plyground.")]
+    return [
+        path
+        for module in modules
+        if module.startswith("plyground.") and (path := _file_of(module)).name in _names_in(path.parent)
+    ]
+
+
+def _names_in(folder: Path) -> set[str]:
+    """Unlike `exists`, this tells the class `Model` from `model.py` on a disk that ignores case."""
+    return {path.name for path in folder.glob("*.py")}
 
 
 def _file_of(module: str) -> Path:

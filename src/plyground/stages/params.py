@@ -4,21 +4,21 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
-from plyground.errors import UserError
 from plyground.models.devices import Device
 from plyground.networks.settings import NetworkSettings
 from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.play.specs import MAX_SECONDS, parse_spec
+from plyground.play.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.settings import Settings
+from plyground.stages.sweep_settings import Games, SweepSettings
 from plyground.tracking.settings import TrackingSettings
 from plyground.training.settings import TrainSettings
+from plyground.workers import ClusterAddress, Workers
 
 MAX_GENERATIONS = 999
-MACHINE_KEYS = ("workers", "device", "cache_megabytes", "tracking")
+MACHINE_KEYS = ("workers", "cluster", "device", "cache_megabytes", "tracking")
 """These say where a run happens rather than what it is. Presets leave them alone, and so does MLflow's run."""
 
-Games = Annotated[int, Field(ge=2, le=1_000_000)]
 Simulations = Annotated[int, Field(ge=1, le=MAX_SIMULATIONS)]
 
 
@@ -30,21 +30,15 @@ def generation_chain(count: int) -> dict[str, str]:
     return {generation_name(number): generation_name(number - 1) for number in range(1, count + 1)}
 
 
-class EvaluateSettings(Settings):
-    simulations: Simulations = 32
-    proofs: bool = False
-    opponents: list[str] = Field(["rollout:sims=100", "rollout:sims=1000", "rollout:sims=10000"], min_length=1)
+class EvaluateSettings(PlaySettings):
+    opponents: list[PlayerText] = Field(["rollout:sims=100", "rollout:sims=1000", "rollout:sims=10000"], min_length=1)
     games: Games = 100
     baseline_games: Games = 400
 
     @field_validator("opponents")
     @classmethod
     def _are_distinct_players(cls, opponents: list[str]) -> list[str]:
-        try:
-            specs = [parse_spec(text) for text in opponents]
-        except UserError as error:
-            raise ValueError(str(error)) from None
-        if len(set(specs)) < len(specs):
+        if len(set(map(parse_spec, opponents))) < len(opponents):
             raise ValueError("an opponent is listed twice")
         return opponents
 
@@ -56,6 +50,7 @@ class SolveSettings(Settings):
 
 class ChooseSettings(Settings):
     games: Games = 200
+    champion_games: Games = 400
 
 
 class CrossoverSettings(Settings):
@@ -76,7 +71,9 @@ class Params(Settings):
     solve: SolveSettings = SolveSettings()
     choose: ChooseSettings = ChooseSettings()
     crossover: CrossoverSettings = CrossoverSettings()
+    sweep: SweepSettings = SweepSettings()
     workers: int = Field(0, ge=0, le=1024)
+    cluster: ClusterAddress | None = None
     device: Device = "auto"
     cache_megabytes: int = Field(64, ge=0, le=16_384)
     tracking: TrackingSettings = TrackingSettings()
@@ -92,6 +89,14 @@ class Params(Settings):
     @property
     def last_generation(self) -> int:
         return len(self.generations)
+
+    def pool(self, gpu: bool = False) -> Workers:
+        return Workers(self.workers, self.cluster, gpu)
+
+    def of_the_run(self) -> dict[str, Any]:
+        """The values that decide a run's results, with `generations` as a count."""
+        values = self.flat() | {"generations": self.last_generation}
+        return {key: value for key, value in values.items() if key.split(".")[0] not in ("sweep", *MACHINE_KEYS)}
 
     def flat(self) -> dict[str, Any]:
         """Every value under its dotted key."""

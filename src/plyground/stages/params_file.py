@@ -79,9 +79,21 @@ def preset_document(name: str, current: CommentedMap | None = None) -> Commented
     for key in ("game", *MACHINE_KEYS):
         if current and key in current:
             assign(document, key, current[key])
+    if current and isinstance(current.get("sweep"), dict):
+        assign(document, "sweep.storage", current["sweep"].get("storage"))
     for key, value in presets()[name.lower()].items():
         assign(document, key, value)
     return document
+
+
+def params_for_command(preset: str | None, overrides: Sequence[str]) -> Params:
+    """The preset's, or else those of `params.yaml`, or else the defaults; then the overrides."""
+    path = Path(PARAMS)
+    document = read_document(path) if path.exists() else None
+    if preset or document is None:
+        document = preset_document(preset or "default", document)
+    apply_overrides(document, overrides)
+    return Params.parse(document, " or ".join([PARAMS] * path.exists() + ["--set"] * bool(overrides)))
 
 
 def apply_overrides(document: CommentedMap, overrides: Sequence[str]) -> None:
@@ -93,21 +105,35 @@ def apply_overrides(document: CommentedMap, overrides: Sequence[str]) -> None:
 
 
 def assign(document: CommentedMap, dotted_key: str, value: Any) -> None:
-    """Set one value. A number for `generations` stands for a chain of that length."""
-    *sections, key = dotted_key.split(".")
-    if dotted_key == "generations" and isinstance(value, int) and not isinstance(value, bool):
+    """Set one value, or merge a map of them.
+
+    A number for `generations` stands for a chain of that length. That chain, a search space and each of its
+    dimensions are replaced whole.
+    """
+    *sections, key = path = _path_of(dotted_key, value)
+    if path == ["generations"] and isinstance(value, int) and not isinstance(value, bool):
         if not 1 <= value <= MAX_GENERATIONS:
             raise UserError(f"'generations' is {value}, but it should be from 1 to {MAX_GENERATIONS}.")
         value = generation_chain(value)
+    if isinstance(value, dict) and path != ["generations"] and "space" not in path:
+        for inner_key, inner in value.items():
+            assign(document, f"{dotted_key}.{inner_key}", inner)
+        return
     for section in sections:
         if not isinstance(document.setdefault(section, CommentedMap()), dict):
             raise UserError(f"Cannot set {excerpt(dotted_key)}: '{section}' is a value, and has no keys of its own.")
         document = document[section]
-    if isinstance(value, dict) and dotted_key != "generations":
-        for inner_key, inner in value.items():
-            assign(document, f"{key}.{inner_key}", inner)
-    elif isinstance(value, list):
+    if isinstance(value, list):
         document[key] = CommentedSeq(value)
         document[key].fa.set_flow_style()
     else:
         document[key] = value
+
+
+def _path_of(dotted_key: str, value: Any) -> list[str]:
+    """A search space's keys have dots of their own, as in sweep.training.space.train.learning_rate.high."""
+    path = dotted_key.split(".")
+    if path[2:3] != ["space"] or len(path) <= 4:
+        return path
+    end = len(path) if value is None or isinstance(value, dict) else -1  # a whole dimension, or one of its fields
+    return [*path[:3], ".".join(path[3:end]), *path[end:]]

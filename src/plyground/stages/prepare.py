@@ -18,7 +18,7 @@ def check(params: Params) -> None:
     """What the parameters' types and ranges cannot tell."""
     game = load_game(params.game)
     game.encoding(params.network.encoding or game.default_encoding)
-    resolve_device(params.device)
+    resolve_device(params.device, params.train.devices)
     for opponent in params.evaluate.opponents:
         make_player(game, opponent)
     if game.name not in BUILT_IN:

@@ -19,6 +19,7 @@ from plyground.stages.params_file import (
     TEMPLATES,
     apply_overrides,
     as_text,
+    assign,
     preset_document,
     read_document,
     read_project_params,
@@ -32,6 +33,13 @@ PROJECT_FILES = {
     ".dvc/.gitignore": "dvc_gitignore",
     "README.md": "README.md",
     "games/README.md": "games_README.md",
+    "pipelines/sweep/dvc.yaml": "sweep_pipeline.yaml",
+    "pipelines/sweep/params.yaml": "sweep_params.yaml",
+    "pipelines/sweep/README.md": "sweep_README.md",
+    "pipelines/sweep/.gitignore": "sweep_gitignore",
+    "pipelines/sweep/.dvcignore": "dvcignore",
+    "pipelines/sweep/.dvc/config": "dvc_config",
+    "pipelines/sweep/.dvc/.gitignore": "dvc_gitignore",
 }
 
 
@@ -67,12 +75,27 @@ def switch_preset(root: Path, preset: str) -> None:
         current = read_document(path)
     except UserError:
         current = None
-    text = as_text(preset_document(preset, current))
+    _replace_params(path, as_text(preset_document(preset, current)), f"the preset '{preset}'")
+
+
+def apply_file(root: Path, changes: Path) -> None:
+    """Merge a file of parameters into `params.yaml`. The old one is kept as a backup."""
+    path = root / PARAMS
+    document = read_document(path) if path.exists() else preset_document("default")
+    for key, value in read_document(changes).items():
+        assign(document, str(key), value)
+    Params.parse(document, str(changes))
+    _replace_params(path, as_text(document), f"the values of {changes}")
+
+
+def _replace_params(path: Path, text: str, content: str) -> None:
+    kept = ""
     if path.exists() and read_text(path) != text:
-        backup = next(name for number in count(1) if not (name := root / f"{PARAMS}.{number}.bak").exists())
+        backup = next(name for number in count(1) if not (name := path.with_name(f"{PARAMS}.{number}.bak")).exists())
         shutil.copyfile(path, backup)
-        say(f"{PARAMS} now holds the preset '{preset}'. The old one is {backup.name}.")
+        kept = f" The old one is {backup.name}."
     write_text(path, text)
+    say(f"{PARAMS} holds {content}.{kept}")
 
 
 def make_ready(root: Path) -> None:

@@ -9,6 +9,7 @@ from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
 from plyground.models.devices import resolve_device
 from plyground.models.model import load_model
+from plyground.play.allowance import Allowance
 from plyground.play.seeds import derive_seed
 from plyground.play.selfplay import SelfPlay, self_play
 from plyground.records.record import GameRecord
@@ -16,19 +17,17 @@ from plyground.records.shards import write_shards
 from plyground.records.statistics import describe
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
-from plyground.workers import Workers
 
 SAMPLE_GAMES = 4
-WORKERS_PER_GPU = 4  # each holds its own CUDA context
 
 
-def run(params: Params, layout: Layout, generation: int) -> None:
+def run(params: Params, layout: Layout, generation: int, allowance: Allowance | None = None) -> None:
     game, device, name = load_game(params.game), resolve_device(params.device), generation_name(generation)
     parent = load_model(layout.model(generation - 1), game)
     seed = derive_seed(params.seed, "selfplay", generation)
     job = SelfPlay(game, parent, params.selfplay, seed, generation, device, params.cache_megabytes)
-    with Workers(params.workers or (0 if device == "cpu" else WORKERS_PER_GPU)) as workers:
-        records, speed = self_play(job, workers, label=f"{name} self-play")
+    with params.pool(gpu=device != "cpu") as workers:
+        records, speed = self_play(job, workers, f"{name} self-play", allowance)
     figures = describe(records) | speed
     write_shards(layout.records(generation), game, records)
     write_json(layout.figures(generation, "selfplay.json"), figures)

@@ -5,6 +5,7 @@ this one copies whatever the run lacks.
 """
 
 import json
+import os
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -12,32 +13,40 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
+from plyground.console import say
+from plyground.errors import TrackingUnreachableError
 from plyground.files import digest, read_json, read_text, write_text
 from plyground.stages.layout import Layout, store_folder
-from plyground.stages.params import MACHINE_KEYS, Params, generation_name
-from plyground.tracking.mirror import Mirror
+from plyground.stages.params import Params, generation_name
+from plyground.tracking.mirror import DVC_EXPERIMENT, SETTING, Mirror
 from plyground.tracking.store import Store
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:
-    with mirrored(params, layout, [generation - 1, generation]) as mirror:
-        write_text(layout.receipts / f"{generation_name(generation)}.txt", mirror.run_id + "\n")
+    try:
+        with mirrored(params, layout, [generation - 1, generation]) as mirror:
+            receipt = mirror.run_id
+    except TrackingUnreachableError as error:
+        say(f"Warning: {error} The run goes on, and its last stage sends whatever is missing.")
+        receipt = "not sent"
+    write_text(layout.receipts / f"{generation_name(generation)}.txt", receipt + "\n")
 
 
 @contextmanager
 def mirrored(params: Params, layout: Layout, generations: Sequence[int]) -> Iterator[Mirror]:
     """The experiment's run, holding at least these generations. A longer run of the same settings is the same run."""
-    settings = {
-        key: value for key, value in params.flat().items() if key.split(".")[0] not in ("generations", *MACHINE_KEYS)
-    }
-    identity = digest(json.dumps(settings), read_text(layout.code / "experiment.txt"))
-    network = params.network
+    settings = {key: value for key, value in params.of_the_run().items() if key != "generations"}
+    code = read_text(layout.code / "experiment.txt")
+    identity, network = digest(json.dumps(settings), code), params.network
+    tags = origin_tags(layout.root) | {SETTING: digest(json.dumps(settings | {"seed": 0}), code)[:6]}
     name = params.tracking.run_name or f"{network.kind}-{network.blocks}x{network.channels}-{identity[:6]}"
+    if experiment := os.environ.get("DVC_EXP_NAME"):
+        name = tags[DVC_EXPERIMENT] = experiment
     digests = {number: read_json(layout.figures(number, "evaluation.json"))["model"] for number in generations}
     store = Store(store_folder(layout.root), params.tracking.uri)
     with store.open() as client:
         mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
-        mirror.attach(name, settings, _origin(layout.root), {generation_name(n): held for n, held in digests.items()})
+        mirror.attach(name, settings, tags, {generation_name(number): held for number, held in digests.items()})
         mirror.log_points({number: _curves(layout, number) for number in generations})
         for number in generations:
             mirror.log_model(layout.model(number), digests[number])
@@ -57,7 +66,7 @@ def _curves(layout: Layout, generation: int) -> dict[str, float]:
     return points
 
 
-def _origin(root: Path) -> dict[str, str]:
+def origin_tags(root: Path) -> dict[str, str]:
     tags = {"mlflow.source.name": "plyground", "plyground.version": version("plyground")}
     try:
         commit = subprocess.run(["git", "rev-parse", "HEAD"], cwd=root, capture_output=True, text=True, check=True)

@@ -11,12 +11,17 @@ from plyground.tracking.store import Store
 
 IDENTITY = "plyground.identity"
 MODEL_DIGEST = "plyground.model"
+BEST = "plyground.best"
+PARENT = "mlflow.parentRunId"
+DVC_EXPERIMENT = "dvc.experiment"
+SETTING = "setting"
+"""Equal for runs that differ in nothing but their seed, so that MLflow can group by it."""
 
 
 class Mirror:
     def __init__(self, store: Store, client: Any, experiment: str, identity: str) -> None:
         """`identity` is a hash of whatever decides the results. There is one run for each."""
-        self.client, self.identity = client, identity
+        self.store, self.client, self.identity = store, client, identity
         found = client.get_experiment_by_name(experiment)
         if found is not None and found.lifecycle_stage == "deleted":
             client.restore_experiment(found.experiment_id)
@@ -34,8 +39,14 @@ class Mirror:
 
         A run that holds other weights under those names came from training that did not repeat exactly, as on
         a GPU. It is kept as it is, and a new run takes over the identity.
+
+        A DVC experiment has a run of its own, even with the settings of a finished one. It does take over a run
+        that was cut short, because DVC names the second try anew.
         """
-        for run in self.client.search_runs([self.experiment_id], f"tags.`{IDENTITY}` = '{self.identity}'"):
+        experiment = tags.get(DVC_EXPERIMENT)
+        runs = self.client.search_runs([self.experiment_id], f"tags.`{IDENTITY}` = '{self.identity}'")
+        own = [run for run in runs if run.data.tags.get(DVC_EXPERIMENT) == experiment]
+        for run in own or [run for run in runs if experiment and run.info.status != "FINISHED"][:1]:
             if all(run.data.tags.get(f"{MODEL_DIGEST}.{key}", held) == held for key, held in models.items()):
                 self.run = run
             else:
@@ -44,7 +55,10 @@ class Mirror:
             self.run = self.client.create_run(self.experiment_id, tags={IDENTITY: self.identity, **tags}, run_name=name)
         if self.run.info.run_name != name:
             self.client.update_run(self.run_id, name=name)
-        self.client.log_batch(self.run_id, params=[Param(key, str(value)) for key, value in params.items()])
+        if experiment:
+            self.tag(DVC_EXPERIMENT, experiment)
+        if new := [Param(key, str(value)) for key, value in params.items() if key not in self.run.data.params]:
+            self.client.log_batch(self.run_id, params=new)
 
     def log_points(self, steps: Mapping[int, Mapping[str, float]]) -> None:
         """Add metrics by step. MLflow itself would log a point twice if its timestamp differed."""
@@ -72,17 +86,10 @@ class Mirror:
         tag = f"{MODEL_DIGEST}.{folder.name}"
         if self.run.data.tags.get(tag) != digest:
             self.log_file(folder, "models")
-            self.client.set_tag(self.run_id, tag, digest)
+            self.tag(tag, digest)
 
-    def register(self, name: str, generation: str, digest: str) -> None:
-        """Make a logged generation a version of the registered model `name`, unless this run already has."""
-        if not self.client.search_registered_models(f"name = '{name}'"):
-            self.client.create_registered_model(name, description=f"The best {name} model of each finished run.")
-        source = f"{self.run.info.artifact_uri}/models/{generation}"
-        if all(version.source != source for version in self.client.search_model_versions(f"run_id = '{self.run_id}'")):
-            self.client.create_model_version(
-                name, source, self.run_id, {MODEL_DIGEST: digest, "generation": generation}
-            )
+    def tag(self, key: str, value: str) -> None:
+        self.client.set_tag(self.run_id, key, value)
 
-    def finish(self) -> None:
-        self.client.set_terminated(self.run_id)
+    def finish(self, status: str = "FINISHED") -> None:
+        self.client.set_terminated(self.run_id, status)

@@ -13,9 +13,11 @@ from typing import Any
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
+from requests import RequestException
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from plyground.errors import UserError
+from plyground.databases import check_database, place_of
+from plyground.errors import TrackingUnreachableError, UserError
 from plyground.files import atomic, read_text, write_text
 
 DATABASE = "mlflow.db"
@@ -25,12 +27,28 @@ COLUMNS_WITH_PATHS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
+CLIENT_DEFAULTS = {
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+}
+
+
+def _is_an_outage(error: BaseException | None) -> bool:
+    """MLflow wraps the errors of the network in its own."""
+    return error is not None and (
+        isinstance(error, RequestException | OperationalError) or _is_an_outage(error.__context__)
+    )
 
 
 class Store:
     def __init__(self, folder: Path, uri: str | None = None) -> None:
         self.folder = folder.resolve()
         self.is_embedded = uri is None
+        self.is_server = uri is not None and uri.startswith(("http", "databricks"))
+        self.lock = FileLock(self.folder / "lock")
         self.uri = uri or f"sqlite:///{(self.folder / DATABASE).as_posix()}"
 
     def exists(self) -> bool:
@@ -38,24 +56,27 @@ class Store:
 
     def artifact_location(self) -> str | None:
         """Left to itself, MLflow would put artifacts under whichever folder it was first run from."""
-        return (self.folder / "artifacts").as_uri() if self.is_embedded else None
+        return None if self.is_server else (self.folder / "artifacts").as_uri()
 
     @contextmanager
     def open(self) -> Iterator[Any]:
         """A client, for one process at a time. MLflow's failures become one message."""
         logging.getLogger("mlflow").setLevel(logging.CRITICAL)
-        os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
-        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
-        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
+        for name, value in CLIENT_DEFAULTS.items():
+            os.environ.setdefault(name, value)
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(self.folder / "lock"):
+            with self.lock:
                 if self.is_embedded:
                     self._create_database()
                     self._follow_move()
+                elif not self.is_server:
+                    check_database(self.uri)  # MLflow would keep trying for minutes
                 yield MlflowClient(self.uri, self.uri)
-        except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-            place = self.folder if self.is_embedded else self.uri.rpartition("@")[2]  # leave out any password
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, RequestException) as error:
+            place = self.folder if self.is_embedded else place_of(self.uri)
+            if not self.is_embedded and _is_an_outage(error):
+                raise TrackingUnreachableError(f"The tracking server {place} does not answer.") from None
             raise UserError(f"MLflow ({place}): {str(error).splitlines()[0][:300]}") from None
 
     def serve(self, port: int) -> int:

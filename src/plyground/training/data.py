@@ -49,7 +49,7 @@ class Batches(Dataset[Batch]):
 
     def __init__(self, data: "ReplayWindow", examples: Examples, rows: Ints, choices: Ints) -> None:
         self.data, self.examples, self.rows, self.choices = data, examples, rows, choices
-        self.size = data.settings.batch_size
+        self.size = data.settings.batch_size // data.settings.devices
 
     def __len__(self) -> int:
         return ceil(len(self.rows) / self.size)
@@ -93,10 +93,12 @@ class ReplayWindow(LightningDataModule):
         self.steps = ceil(self.new_positions * settings.samples_per_position / settings.batch_size)
 
     def train_dataloader(self) -> DataLoader[Batch]:
+        """Every device draws the same samples, and keeps its own share of each batch."""
         rng = np.random.default_rng(self.seed)
         rows = draw_by_weight(self.training, self.steps * self.settings.batch_size, rng)
         choices = rng.integers(len(self.symmetries.cells) if self.settings.augment else 1, size=len(rows))
-        return DataLoader(Batches(self, self.training, rows, choices), batch_size=None)
+        share = slice(self.trainer.global_rank if self.trainer else 0, None, self.settings.devices)
+        return DataLoader(Batches(self, self.training, rows[share], choices[share]), batch_size=None)
 
     def val_dataloader(self) -> list[DataLoader[Batch]]:
         return [

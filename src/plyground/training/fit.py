@@ -1,13 +1,13 @@
 """Training one generation."""
 
 import ctypes
-import logging
 import platform
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from math import isfinite
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -20,18 +20,29 @@ from plyground.models.devices import Device
 from plyground.models.model import Model
 from plyground.models.torch_evaluator import network_of
 from plyground.training.data import ReplayWindow
+from plyground.training.distributed import LocalDDP, quiet_lightning
 from plyground.training.export import export
 from plyground.training.module import AlphaZeroModule
 
 
-class Advance(Callback):
-    def __init__(self, advance: Callable[[int], None]) -> None:
-        self.advance = advance
+class ShowProgress(Callback):
+    """The bar opens when training starts, which under DDP is in another process."""
+
+    def __init__(self, label: str | None, steps: int) -> None:
+        self.label, self.steps, self.bar = label, steps, ExitStack()
+
+    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+        _keep_freed_memory()
+        self.advance = self.bar.enter_context(progress(self.label if trainer.is_global_zero else None, self.steps))
 
     def on_train_batch_end(self, *_: Any) -> None:
         self.advance(1)
 
+    def on_train_end(self, *_: Any) -> None:
+        self.bar.close()
+
     def on_exception(self, trainer: Trainer, module: Any, exception: BaseException) -> None:
+        self.bar.close()
         if isinstance(exception, KeyboardInterrupt):  # Lightning would turn Ctrl-C into an ordinary failure
             raise exception
 
@@ -46,16 +57,19 @@ def fit(
 ) -> tuple[Model, dict[str, float]]:
     """Carry on from the parent's weights with a fresh trainer. Return the new model and its figures."""
     network = network_of(parent).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    _keep_freed_memory()
     started = time.perf_counter()
-    with progress(label, data.steps) as advance, _quiet_lightning():
+    with warnings.catch_warnings(), TemporaryDirectory() as scratch:
+        quiet_lightning()
         trainer = Trainer(
             accelerator=device,
-            devices=1,
+            devices=data.settings.devices,
+            strategy=LocalDDP(Path(scratch)) if data.settings.devices > 1 else "auto",
+            use_distributed_sampler=False,
+            precision=data.settings.precision,
             max_epochs=1,
             gradient_clip_val=data.settings.gradient_clip,
             num_sanity_val_steps=0,
-            callbacks=[Advance(advance)],
+            callbacks=[ShowProgress(label, data.steps)],
             logger=False,  # stages write metrics files, which `tracking` mirrors into MLflow
             enable_checkpointing=False,
             enable_progress_bar=False,
@@ -84,13 +98,3 @@ def _keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 256 * 2**20)
         libc.mallopt(mmap_threshold, 32 * 2**20)
-
-
-@contextmanager
-def _quiet_lightning() -> Iterator[None]:
-    """Hide its banners, and advice that does not apply to batches that are already in memory."""
-    for name in ("pytorch_lightning", "lightning_fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message=".*(does not have many workers|LeafSpec|available but not used)")
-        yield

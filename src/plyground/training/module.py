@@ -56,7 +56,7 @@ class AlphaZeroModule(LightningModule):
             groups,
             lr=self.learning_rate,
             weight_decay=self.settings.weight_decay,
-            fused=self.device.type != "mps",
+            fused=self.device.type != "mps" and self.settings.precision == "32-true",  # or Lightning cannot clip
         )
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, partial(share_of_peak, steps=self.steps))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

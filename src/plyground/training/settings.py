@@ -1,6 +1,8 @@
 """The `train` section of the parameters, which `params.yaml` explains."""
 
-from pydantic import Field
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
 
 from plyground.settings import Settings
 
@@ -21,6 +23,19 @@ class TrainSettings(Settings):
     weight_decay: float = Field(0.05, ge=0, le=1)
     value_loss_weight: float = Field(1.0, ge=0, le=100)
     gradient_clip: float = Field(1.0, gt=0)
+    devices: int = Field(1, ge=1, le=64)
+    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
+
+    @field_validator("precision", mode="before")
+    @classmethod
+    def _short_names(cls, precision: Any) -> Any:
+        return {"32": "32-true", "bf16": "bf16-mixed", "16": "16-mixed"}.get(str(precision), precision)
+
+    @model_validator(mode="after")
+    def _devices_share_a_batch(self) -> Self:
+        if self.batch_size % self.devices:
+            raise ValueError("batch_size must be a multiple of devices")
+        return self
 
     def window_at(self, generation: int) -> int:
         """How many of the latest generations' games this generation is trained on."""

@@ -1,55 +1,21 @@
-"""The report's plots. Each is saved as PNG and PDF, beside a CSV of the figures that it shows."""
+"""The report's plots."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
-from plyground.files import write_csv
 from plyground.play.crossover import FITTED_RUNGS
+from plyground.stages.report.figures import COLOURS, MARKERS, save_plots
 from plyground.stages.report.findings import Findings, Row
-
-COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-)  # Okabe and Ito's colour-blind-safe set
-MARKERS = "osD^vP"
-STYLE: Any = {
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.titlelocation": "left",
-    "grid.alpha": 0.25,
-    "legend.frameon": False,
-    "lines.markersize": 4,
-    "text.parse_math": False,
-}
 
 
 def draw_all(findings: Findings, folder: Path) -> None:
-    plots = [
-        win_rates,
-        elo,
-        crossover,
-        training,
-        selfplay,
-        *([error_rate] if findings.has_error_rate else []),
-    ]
-    with rc_context(STYLE):
-        for plot in plots:
-            figure = Figure(figsize=(8, 4.2), layout="constrained")
-            write_csv(folder / f"{plot.__name__}.csv", plot(figure, findings))
-            figure.savefig(folder / f"{plot.__name__}.png", dpi=120)
-            figure.savefig(folder / f"{plot.__name__}.pdf", metadata={"CreationDate": None})
+    plots = [win_rates, elo, crossover, training, selfplay]
+    save_plots([*plots, error_rate] if findings.has_error_rate else plots, findings, folder)
 
 
 def win_rates(figure: Figure, findings: Findings) -> list[Row]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from plyground.stages.params import MACHINE_KEYS, Params, generation_name
+from plyground.stages.params import Params, generation_name
 from plyground.stages.report.findings import Findings, Row
+from plyground.stages.report.markdown import code, elo, share, table
 
 
 def report_text(params: Params, findings: Findings, warnings: Sequence[str]) -> str:
@@ -26,19 +27,19 @@ def _summary(params: Params, findings: Findings, warnings: Sequence[str]) -> Ite
         f"against itself. The best model is **{generation_name(best['generation'])}**. Brackets hold 95% intervals."
     )
     lines = [
-        f"With {best['simulations']} simulations its Elo went from {_elo(findings.evaluations[0])} to "
-        f"**{_elo(best)}**, where {_code(params.evaluate.opponents[0])} is 0."
+        f"With {best['simulations']} simulations its Elo went from {elo(findings.evaluations[0])} to "
+        f"**{elo(best)}**, where {code(params.evaluate.opponents[0])} is 0."
     ]
     if findings.has_error_rate:
         lines.append(
-            f"Its result-losing moves in solved positions went from {_share(findings.evaluations[0], 'search_error')} "
-            f"to **{_share(best, 'search_error')}**."
+            f"Its result-losing moves in solved positions went from {share(findings.evaluations[0], 'search_error')} "
+            f"to **{share(best, 'search_error')}**."
         )
     lines += [
         f"Simulations to match {ladder['rollouts']:,} rollouts: {_needed(ladder)}." for ladder in findings.ladders
     ]
     lines.append(
-        f"In the play-off for best, {generation_name(playoff['last'])} scored {_share(playoff, 'score')} against "
+        f"In the play-off for best, {generation_name(playoff['last'])} scored {share(playoff, 'score')} against "
         f"{generation_name(playoff['rival'])} in {playoff['games']} games."
     )
     yield "\n".join(f"- {line}" for line in lines)
@@ -58,13 +59,13 @@ def _improvement(params: Params, findings: Findings) -> Iterable[str]:
     )
     yield "![Score of each generation against each opponent](plots/win_rates.png)"
     yield "![Elo of each generation](plots/elo.png)"
-    yield _table(
-        ["Generation", *map(_code, settings.opponents), "Elo"],
+    yield table(
+        ["Generation", *map(code, settings.opponents), "Elo"],
         (
             [
                 generation_name(row["generation"]),
-                *(_share(match, "score") for match in row["matches"].values()),
-                _elo(row),
+                *(share(match, "score") for match in row["matches"].values()),
+                elo(row),
             ]
             for row in findings.evaluations
         ),
@@ -86,18 +87,18 @@ def _crossover(params: Params, findings: Findings) -> Iterable[str]:
         "a logistic curve in log(simulations), and its interval from resampling pairs of games."
     )
     yield "![Score against plain MCTS by simulations](plots/crossover.png)"
-    yield _table(
+    yield table(
         ["Rollouts", "Score of the network alone", "Simulations for 50%"],
         (
-            [f"{ladder['rollouts']:,}", _share(ladder["rungs"][0], "score"), _needed(ladder)]
+            [f"{ladder['rollouts']:,}", share(ladder["rungs"][0], "score"), _needed(ladder)]
             for ladder in findings.ladders
         ),
     )
     if findings.equal_time:
         yield "A simulation costs far more than a rollout. At equal thinking time, on one core each:"
-        yield _table(
+        yield table(
             ["Seconds a move", "Games", "Score"],
-            ([f"{row['seconds']:g}", str(row["games"]), _share(row, "score")] for row in findings.equal_time),
+            ([f"{row['seconds']:g}", str(row["games"]), share(row, "score")] for row in findings.equal_time),
         )
 
 
@@ -113,36 +114,16 @@ def _training(params: Params, findings: Findings) -> Iterable[str]:
     yield "![Results by colour, game length and entropy](plots/selfplay.png)"
     yield "Each plot is also in [plots](plots) as a PDF, with its figures as a CSV."
     yield "## Parameters"
-    values = params.flat() | {"game": findings.game, "generations": params.last_generation}
-    yield _table(
-        ["Key", "Value"],
-        ([key, _code(str(value))] for key, value in values.items() if key.split(".")[0] not in MACHINE_KEYS),
-    )
+    values = params.of_the_run() | {"game": findings.game}
+    yield table(["Key", "Value"], ([key, code(str(value))] for key, value in values.items()))
 
 
 def _needed(ladder: Row) -> str:
     top = ladder["rungs"][-1]["simulations"]
     if ladder["verdict"] == "bare network":
-        return f"**none**; the network alone scores {_share(ladder['rungs'][0], 'score')}"
+        return f"**none**; the network alone scores {share(ladder['rungs'][0], 'score')}"
     if ladder["verdict"] == "not reached":
         return f"**not reached** with {top}"
     high = f"over {top}" if ladder["high"] is None else f"{ladder['high']:.3g}"
     level = "; the network alone may already be level" if ladder["low"] <= 1 else ""
     return f"**{ladder['simulations']:.3g}** ({ladder['low']:.3g} to {high}){level}"
-
-
-def _share(row: Row, key: str) -> str:
-    return f"{row[key]:.1%} ({100 * row[f'{key}_low']:.1f} to {100 * row[f'{key}_high']:.1f})"
-
-
-def _elo(row: Row) -> str:
-    return f"{row['elo']:+.0f} ({row['elo_low']:+.0f} to {row['elo_high']:+.0f})"
-
-
-def _code(text: str) -> str:
-    """A user's text, kept as text inside a table."""
-    return "`" + " ".join(text.replace("`", "'").replace("|", "\\|").split()) + "`"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))

@@ -132,7 +132,8 @@ stages:
     deps:
       - data/${game}/code/choose.txt
       - reports/${game}/improvement.json
-    params: [game, seed, choose, evaluate.simulations, evaluate.proofs]
+    params: [game, seed, choose.games, evaluate.simulations, evaluate.proofs,
+             evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
     outs:
       - models/${game}/best
       - models/${game}/best.results.json
@@ -143,7 +144,8 @@ stages:
     deps:
       - data/${game}/code/crossover.txt
       - models/${game}/best
-    params: [game, seed, crossover]
+    params: [game, seed, crossover,
+             evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
     outs:
       - reports/${game}/crossover.json
 
@@ -164,7 +166,7 @@ stages:
       - reports/${game}/metrics.json
 
   finish:
-    desc: Complete the MLflow run, and register the best model
+    desc: Complete the MLflow run, register the best model, and let it play for the title
     cmd: plyground stage finish
     deps:
       - data/${game}/code/finish.txt

@@ -13,8 +13,11 @@ quick:                            # the whole chain in a few minutes, to see it 
   train: {batch_size: 128, schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
   evaluate: {opponents: ["rollout:sims=30", "rollout:sims=300"], games: 60, baseline_games: 100}
   solve: {positions: 200, plies_from_end: 10}
-  choose: {games: 40}
+  choose: {games: 40, champion_games: 200}
   crossover: {rollouts: [100, 1000], games: 40, max_simulations: 256}
+  sweep:
+    play: {trials: 8, games: 60, finalists: 2, confirmation_games: 200}
+    training: {generations: 2, compute: 150000, opponent: "rollout:sims=30", trials: 6, games: 100}
 
 textbook:                         # plain AlphaZero, with none of the extras
   selfplay:
@@ -27,12 +30,20 @@ textbook:                         # plain AlphaZero, with none of the extras
     random_opening_share: 0.0
   train: {window: 6, window_growth: 0.0, merge_repeats: false, search_value_share: 0.0}
 
-long:                             # about an hour of self-play and training, and stronger opponents
+long:                             # a larger network, more generations and stronger opponents: hours on two cores
   generations: 24
   network: {blocks: 4, channels: 48}
   train: {schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
   evaluate: {games: 200}
   crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
+
+gpu:                              # far more games and a larger network, for a machine with a CUDA GPU
+  generations: 24
+  network: {blocks: 5, channels: 64}
+  selfplay: {games: 8000, simulations: 100}
+  train: {batch_size: 1024, schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
+  evaluate: {games: 200}
+  crossover: {rollouts: [1000, 10000, 100000], games: 400}
 
 othello6:
   game: othello6

@@ -1,0 +1,123 @@
+"""Commands that ask which setting is better."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from plyground.cli.options import AsJson, Overrides, PresetName, Seed
+from plyground.cli.under_dvc import follow_dvc
+from plyground.errors import UserError, excerpt
+
+GRID_SEEDS = 3
+
+
+def sweep(
+    more: Annotated[list[str] | None, Argument(hidden=True)] = None,
+    preset: PresetName = None,
+    overrides: Overrides = None,
+    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Train every combination instead.")] = None,
+    seeds: Annotated[int | None, Option(min=1, help=f"For each combination; {GRID_SEEDS} by default.")] = None,
+    out: Annotated[Path | None, Option(file_okay=False, help="For the report; reports/sweeps/NAME by default.")] = None,
+    project: Annotated[Path, Option(exists=True, file_okay=False, help="The folder that has params.yaml.")] = Path(),
+    plan: Annotated[Path | None, Option(dir_okay=False, help="Only check the study, and describe it here.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search for a better setting with Optuna, and confirm it on fresh seeds.
+
+    This is the play study, unless sweep.study is training. Run it again to resume, or twice at once to share it.
+    """
+    if not grid and (more or seeds):
+        raise UserError(f"{excerpt(more[0]) if more else '--seeds'} belongs after --grid KEY=A,B.")
+    follow_dvc(project)
+    out, plan = (path and Path(os.path.relpath(path, project)) if project != Path() else path for path in (out, plan))
+    _enter(project)
+    from plyground.files import write_json
+    from plyground.stages.params_file import params_for_command
+    from plyground.studies.design import design_grid, design_study
+
+    params = params_for_command(preset, overrides or [])
+    design = design_grid(params, grid + (more or []), seeds or GRID_SEEDS) if grid else design_study(params)
+    if plan:
+        places = [params.sweep.storage, params.tracking.uri]
+        write_json(plan, design.outline(places))
+        return
+    from plyground.studies.report import REPORT, apply_command, verdict
+    from plyground.studies.sweep import run_sweep
+
+    out = out or Path("reports", "sweeps", design.plan.name)
+    findings = run_sweep(params, design, out)
+    if as_json:
+        print(json.dumps(findings.as_dict() | {"report": (out / REPORT).as_posix(), "apply": apply_command(out)}))
+        return
+    print(f"{verdict(findings)}\nThe report is {(out / REPORT).as_posix()}.")
+    if findings.best.confirmed:
+        print(f"To adopt the setting: {apply_command(out)}")
+    if grid:
+        print(
+            f"To play the models against each other: plyground compare {params.tracking.run_name or design.plan.name}"
+        )
+
+
+def _enter(project: Path) -> None:
+    """DVC_ROOT moves along, so that a pipeline in a folder of the project finds the project's stores."""
+    if "DVC_ROOT" in os.environ:
+        os.environ["DVC_ROOT"] = os.path.normpath(os.environ["DVC_ROOT"] / project)
+    os.chdir(project)
+
+
+def compare(
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs by name or id, sweeps, or models.")],
+    games: Annotated[int, Option(min=2, max=1_000_000, help="For each pair.")] = 200,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play the runs' models in a round robin, and rate them beside the parameters that differ.
+
+    They all search as the `evaluate` section says; --set evaluate.simulations=100 changes that.
+    """
+    from plyground.stages.params_file import params_for_command
+    from plyground.studies.compare import compare
+
+    found = compare(params_for_command(None, overrides or []), runs, games, seed)
+    if as_json:
+        print(json.dumps(found))
+        return
+    print(
+        f"{found['game']}: {games} games a pair at {found['simulations']} simulations. "
+        "Elo is from the mean, with 95% intervals.\n"
+    )
+    _print_table([{"run": run["run"], "Elo": _elo(run, "elo"), **run["params"]} for run in found["runs"]])
+    if any(len(setting["runs"]) > 1 for setting in found["settings"]):
+        print("\nBy setting, with intervals across training seeds:\n")
+        _print_table(
+            [
+                {
+                    **row["params"],
+                    "seeds": str(len(row["runs"])),
+                    "Elo": _elo(row, "elo"),
+                    "gap to best": _elo(row, "gap"),
+                }
+                for row in found["settings"]
+            ]
+        )
+    else:
+        print("\nThese intervals are for these very models. To compare settings, train each from several seeds.")
+
+
+def _elo(row: dict[str, Any], name: str) -> str:
+    if name not in row:
+        return ""
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    return f"{row[name]:+.0f}" + ("" if low is None else f" ({low:+.0f} to {high:+.0f})")
+
+
+def _print_table(rows: list[dict[str, str]]) -> None:
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    lines = [columns, *([row.get(column, "") for column in columns] for row in rows)]
+    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -1,0 +1,47 @@
+"""A game's `champion` alias. The first registered model takes it; after that it moves only on a clear win."""
+
+from plyground.console import say
+from plyground.errors import TrackingUnreachableError, UserError
+from plyground.games.registry import load_game
+from plyground.models.model import load_model
+from plyground.play.factory import network_player
+from plyground.play.matches import play_match
+from plyground.play.seeds import derive_seed
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+from plyground.tracking.download import download_model
+from plyground.tracking.registry import Registry
+from plyground.tracking.store import Store
+
+
+def challenge(params: Params, layout: Layout, registry: Registry, version: str) -> None:
+    """The store is not held during the match, so the title may change hands meanwhile. Then play the new holder."""
+    while (holder := registry.champion()) != version and not registry.has_challenged(version):
+        try:
+            won, account = (
+                (True, "the first model") if holder is None else _play(params, layout, registry.store, holder)
+            )
+        except TrackingUnreachableError:
+            raise
+        except UserError as error:  # the game has been edited since, say
+            say(f"Warning: the champion cannot play, so it keeps the title. {error}")
+            return
+        if registry.settle(version, holder, won, account):
+            say(f"Version {version} {'is the champion' if won else 'is not the champion'}: {account}")
+
+
+def _play(params: Params, layout: Layout, store: Store, holder: str) -> tuple[bool, str]:
+    game = load_game(params.game)
+    ours = load_model(layout.best_model, game)
+    theirs = load_model(download_model(store, f"models:/{game.name}/{holder}"), game)
+    if ours == theirs:
+        return False, f"it has the same weights as version {holder}"
+    players = (network_player(game, ours, params.evaluate), network_player(game, theirs, params.evaluate))
+    with params.pool() as workers:
+        seed = derive_seed("champion", ours.digest, theirs.digest)
+        result = play_match(players, params.choose.champion_games, seed, workers, label="For the title")
+    score, low, high = result.interval
+    return (
+        low > 0.5,
+        f"it scored {score:.1%} ({low:.1%} to {high:.1%}) against version {holder} in {result.games} games",
+    )

@@ -1,0 +1,84 @@
+"""The `sweep` section of the parameters, which `params.yaml` explains."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from plyground.play.specs import PlayerText
+from plyground.settings import Settings
+
+MAX_TRIALS = 10_000
+Games = Annotated[int, Field(ge=2, le=1_000_000)]
+
+
+class Dimension(Settings):
+    """The values that one key may take: a range, or a list."""
+
+    low: float | None = None
+    high: float | None = None
+    scale: Literal["linear", "log"] = "linear"
+    choices: list[Any] | None = Field(None, min_length=2, max_length=100)
+
+    @model_validator(mode="after")
+    def _is_a_range_or_a_list(self) -> Self:
+        if self.choices is not None:
+            if self.model_fields_set & {"low", "high", "scale"}:
+                raise ValueError("give either choices, or low and high")
+        elif self.low is None or self.high is None:
+            raise ValueError("give both low and high, or else choices")
+        elif self.low >= self.high:
+            raise ValueError("low must be less than high")
+        elif self.scale == "log" and self.low <= 0:
+            raise ValueError("a log scale needs a low above 0")
+        return self
+
+
+Space = dict[str, Dimension | None]
+
+
+class StudySettings(Settings):
+    trials: int = Field(ge=1, le=MAX_TRIALS)
+    opponent: PlayerText
+    games: Games = 200
+    finalists: int = Field(ge=1, le=20)
+    confirmation_games: Games
+    space: Space
+
+
+class PlayStudySettings(StudySettings):
+    model: str = Field("default", min_length=1)
+    trials: int = Field(30, ge=1, le=MAX_TRIALS)
+    opponent: PlayerText = "rollout:sims=3000"
+    finalists: int = Field(3, ge=1, le=20)
+    confirmation_games: Games = 1200
+    space: Space = Field(
+        {
+            "c_puct": Dimension(low=0.3, high=6, scale="log"),
+            "temperature": Dimension(low=0, high=0.6),
+            "simulations": Dimension(low=4, high=128, scale="log"),
+        }
+    )
+
+
+class TrainingStudySettings(StudySettings):
+    generations: int = Field(4, ge=1, le=999)
+    compute: int = Field(500_000, ge=100)
+    trials: int = Field(14, ge=1, le=MAX_TRIALS)
+    opponent: PlayerText = "rollout:sims=300"
+    finalists: int = Field(2, ge=1, le=20)
+    confirmation_seeds: int = Field(5, ge=2, le=1000)
+    confirmation_games: Games = 600
+    space: Space = Field(
+        {
+            "c_puct": Dimension(low=0.5, high=4, scale="log"),
+            "temperature": Dimension(low=0.3, high=2),
+            "simulations": Dimension(low=16, high=128, scale="log"),
+        }
+    )
+
+
+class SweepSettings(Settings):
+    study: Literal["play", "training"] = "play"
+    storage: str | None = Field(None, pattern=r"^[a-z][a-z0-9+]*://")
+    play: PlayStudySettings = PlayStudySettings()
+    training: TrainingStudySettings = TrainingStudySettings()

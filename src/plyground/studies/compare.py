@@ -1,0 +1,110 @@
+"""A round robin of runs' models, rated by Bradley-Terry and grouped by setting."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plyground.errors import UserError
+from plyground.files import read_json
+from plyground.games.registry import load_game
+from plyground.models.model import INFO, ModelInfo, load_model
+from plyground.play.factory import network_player
+from plyground.play.intervals import Estimate, Z
+from plyground.play.matches import Match, play_matches
+from plyground.play.ratings import Pairing, fit_ratings
+from plyground.play.seeds import derive_seed
+from plyground.stages.params import Params
+from plyground.stages.store import MODEL_URIS, locate_model, project_store
+from plyground.studies.uncertainty import Mean
+from plyground.tracking.download import download_model
+from plyground.tracking.runs import find_runs
+
+MAX_ENTRANTS = 40
+
+
+class Entrant(NamedTuple):
+    name: str
+    folder: Path
+    params: dict[str, str]
+    """Empty for a model that was named without a run."""
+
+
+def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dict[str, Any]:
+    """Every model searches as `evaluate` says. Elo is from the mean of the field."""
+    entrants = _entrants(params, wanted)
+    played = {ModelInfo.parse(read_json(entrant.folder / INFO), entrant.name).game for entrant in entrants}
+    if len(played) > 1:
+        raise UserError(f"These runs are of different games: {', '.join(sorted(played))}.")
+    game = load_game(params.game if load_game(params.game).name in played else played.pop())
+    players = {
+        entrant.name: network_player(game, load_model(entrant.folder, game), params.evaluate) for entrant in entrants
+    }
+    pairs = list(combinations(players, 2))
+    matches = [
+        Match((players[a], players[b]), games, derive_seed(seed, "compare", n)) for n, (a, b) in enumerate(pairs)
+    ]
+    with params.pool() as workers:
+        results = play_matches(matches, workers, "Round robin")
+    pairings = [
+        Pairing(a, b, result.distinct_games, result.score) for (a, b), result in zip(pairs, results, strict=True)
+    ]
+    ratings, differing = fit_ratings(pairings, anchor=None), _differing(entrants)
+    runs = [{"run": name, **ratings[name].as_dict("elo"), "params": differing[name]} for name in players]
+    return {
+        "game": game.name,
+        "games": games,
+        "simulations": params.evaluate.simulations,
+        "runs": sorted(runs, key=lambda run: -ratings[str(run["run"])].value),
+        "settings": _by_setting(entrants, ratings, differing),
+        "matches": [{"a": a, "b": b} | result.as_dict() for (a, b), result in zip(pairs, results, strict=True)],
+    }
+
+
+def _entrants(params: Params, wanted: Sequence[str]) -> list[Entrant]:
+    models = [text for text in wanted if text.startswith(MODEL_URIS) or text == "default" or Path(text, INFO).is_file()]
+    names, store = [text for text in wanted if text not in models], project_store(params)
+    runs = find_runs(store, names) if names else []
+    count = len(runs) + len(set(models))
+    if not 2 <= count <= MAX_ENTRANTS:
+        raise UserError(f"A comparison takes from 2 to {MAX_ENTRANTS} different runs or models, and this has {count}.")
+    taken = [run.name for run in runs] + models
+    entrants = [
+        Entrant(
+            run.name if taken.count(run.name) == 1 else run.run_id[:8], download_model(store, run.model_uri), run.params
+        )
+        for run in runs
+    ]
+    game = load_game(params.game)
+    return entrants + [Entrant(text, locate_model(game, text, params), {}) for text in dict.fromkeys(models)]
+
+
+def _differing(entrants: Sequence[Entrant]) -> dict[str, dict[str, str]]:
+    """Each entrant's values for the keys on which some two disagree."""
+    keys = sorted({key for entrant in entrants for key in entrant.params})
+    varying = [key for key in keys if len({entrant.params[key] for entrant in entrants if key in entrant.params}) > 1]
+    return {
+        entrant.name: {key: entrant.params[key] for key in varying if key in entrant.params} for entrant in entrants
+    }
+
+
+def _by_setting(
+    entrants: Sequence[Entrant], ratings: dict[str, Estimate], differing: dict[str, dict[str, str]]
+) -> list[dict[str, Any]]:
+    """Runs that differ only in their seed, best first, each with its gap to the best. One run has no interval."""
+    groups: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+    for entrant in entrants:
+        if entrant.params:
+            setting = tuple(item for item in differing[entrant.name].items() if item[0] != "seed")
+            groups.setdefault(setting, {}).setdefault(entrant.params["seed"], entrant.name)  # a seed counts once
+    means = {}
+    for setting, runs in groups.items():
+        elos = [ratings[name] for name in runs.values()]
+        means[setting] = Mean.of([elo.value for elo in elos], max((elo.high - elo.value) / Z for elo in elos) ** 2)
+    order = sorted(means, key=lambda setting: -means[setting].value)
+    pairs = len(order) * (len(order) - 1) // 2  # the best is known only afterwards, so every pair is a comparison
+    return [
+        {"params": dict(setting), "runs": list(groups[setting].values()), **means[setting].as_dict("elo")}
+        | (means[setting].minus(means[order[0]]).as_dict("gap", pairs) if rank else {})
+        for rank, setting in enumerate(order)
+    ]

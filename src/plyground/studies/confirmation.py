@@ -1,0 +1,77 @@
+"""From noisy trials to an answer that holds.
+
+The best trial owes its place partly to luck. So trials only nominate finalists; these and the current setting
+replay on fresh seeds at equal cost, and nothing but the replays counts as evidence.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plyground.errors import UserError
+from plyground.files import digest
+from plyground.play.seeds import derive_seed
+from plyground.studies.space import Setting, describe
+from plyground.studies.trials import Plan, Result, Trials
+from plyground.studies.uncertainty import Mean
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A setting, with all its replays."""
+
+    results: list[Result]
+    figures: dict[str, Any]
+    """The score, and the gain over the first arm, each with its interval."""
+
+    @property
+    def setting(self) -> Setting:
+        return self.results[0].setting
+
+    @property
+    def confirmed(self) -> bool:
+        return bool((self.figures.get("gain_low") or 0) > 0)
+
+
+def finalists(trials: Trials, results: Sequence[Result], count: int) -> list[Setting]:
+    """Distinct from each other, and from trial 0, the current setting."""
+    complete, current = [result for result in results if result.state == "complete"], results[0].setting
+    chosen: list[Setting] = []
+    for _, result in sorted(zip(trials.merits(complete), complete, strict=True), key=lambda pair: -pair[0]):
+        if (setting := trials.at_equal_cost(result.setting, current)) not in (current, *chosen):
+            chosen.append(setting)
+    return chosen[:count]
+
+
+def replay_plan(study: str, settings: Sequence[Setting], seeds: int, games: int) -> Plan:
+    """The same finalists get the same replays, so running a study again cannot roll the dice again."""
+    name = f"{study}-confirmation-{digest(repr(settings), str(games))[:6]}"
+    fixed = [(setting, derive_seed(name, "replay", number) % 2**32) for number in range(seeds) for setting in settings]
+    return Plan(name, fixed, len(fixed), games, watched=False)
+
+
+def weigh(results: Sequence[Result], settings: Sequence[Setting], games: int) -> list[Arm]:
+    """Each setting against the first. One that failed on any seed is out, yet still counts as a comparison."""
+    groups = [[result for result in results if result.setting == setting] for setting in settings]
+    whole = [group for group in groups if all(result.state == "complete" for result in group)]
+    if not whole or whole[0] is not groups[0]:
+        failure = next(result.failure for result in groups[0] if result.failure)
+        raise UserError(f"The others are compared with {describe(settings[0])}, which failed: {failure}")
+    means = [
+        Mean.of_scores([sample for result in group for sample in result.samples], _games_a_sample(group[0], games))
+        for group in whole
+    ]
+    arms: list[Arm] = []
+    for group, mean in zip(whole, means, strict=True):
+        score = {key: value and min(1.0, max(0.0, value)) for key, value in mean.as_dict("score").items()}
+        arms.append(Arm(group, score | (mean.minus(means[0]).as_dict("gain", len(settings) - 1) if arms else {})))
+    return arms
+
+
+def best_of(arms: Sequence[Arm]) -> Arm:
+    """A confirmed one if there is any, and among equals the highest score."""
+    return max(arms, key=lambda arm: (arm.confirmed, arm.figures["score"]))
+
+
+def _games_a_sample(result: Result, games: int) -> int:
+    return games if len(result.samples) == 1 else 2

@@ -1,0 +1,98 @@
+"""From the parameters to a study that is ready to run. Whatever is wrong with them is refused here."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from plyground.files import digest
+from plyground.games.contract import Game
+from plyground.games.registry import load_game
+from plyground.models.model import load_model
+from plyground.play.factory import make_player
+from plyground.play.players import Player
+from plyground.stages.fingerprints import sources_of
+from plyground.stages.params import Params
+from plyground.stages.prepare import check
+from plyground.stages.store import locate_model
+from plyground.stages.sweep_settings import StudySettings
+from plyground.studies.play_trials import PlayTrials
+from plyground.studies.space import Distributions, Setting, read_grid, read_space, setting_of
+from plyground.studies.trials import Plan, Trials
+
+
+@dataclass(frozen=True)
+class Design:
+    kind: Literal["play", "training", "grid"]
+    game: Game
+    settings: StudySettings
+    trials: Trials
+    space: Distributions
+    plan: Plan
+    compared: list[Setting]
+    """The current setting; or all of a grid's, with the current one first if it is among them."""
+    replays: int
+    """The seeds that each compared setting is measured on."""
+
+    def parameters(self) -> dict[str, Any]:
+        """What stays the same if the study is run further."""
+        fixed = self.settings.model_dump(
+            exclude={"space", "trials", "finalists", "confirmation_seeds", "confirmation_games"}
+        )
+        return {"study": self.kind, **fixed, **{f"space.{key}": repr(values) for key, values in self.space.items()}}
+
+    def outline(self, places: Sequence[str | None]) -> dict[str, Any]:
+        """It changes whenever the study has to run again. The stores' addresses may hold passwords, so are hashed."""
+        report = sources_of("sweep", self.game, "studies")
+        return {"name": self.plan.name, **self.settings.model_dump(), "rest": digest(json.dumps([places, report]))}
+
+
+def design_study(params: Params) -> Design:
+    check(params)
+    game, kind = load_game(params.game), params.sweep.study
+    settings: StudySettings = getattr(params.sweep, kind)
+    space, opponent = read_space(params, kind, settings.space), _opponent(params, settings)
+    if kind == "play":
+        model = load_model(locate_model(game, params.sweep.play.model, params), game)
+        trials, base, replays = PlayTrials(params, model, opponent), params, 1
+    else:
+        trials, base = _training_trials(params, opponent, params.sweep.training.compute)
+        replays = params.sweep.training.confirmation_seeds
+    current = setting_of(base, list(space))
+    plan = Plan(
+        _name(kind, trials, settings, space, opponent), [(current, params.seed)], settings.trials, settings.games
+    )
+    return Design(kind, game, settings, trials, space, plan, [current], replays)
+
+
+def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
+    """Seed by seed, so that asking for more seeds later only adds trials."""
+    check(params)
+    settings = params.sweep.training
+    (space, combinations), opponent = read_grid(params, options, seeds), _opponent(params, settings)
+    trials, base = _training_trials(params, opponent, None if "selfplay.games" in space else settings.compute)
+    fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
+    plan = Plan(_name("grid", trials, settings, space, opponent), fixed, len(fixed), settings.games)
+    current = setting_of(base, list(space))
+    compared = sorted(combinations, key=lambda setting: setting != current)
+    return Design("grid", opponent.game, settings, trials, space, plan, compared, seeds)
+
+
+def _opponent(params: Params, settings: StudySettings) -> Player:
+    return make_player(load_game(params.game), settings.opponent, partial(locate_model, params=params))
+
+
+def _training_trials(params: Params, opponent: Player, compute: int | None) -> tuple[Any, Params]:
+    """The trials, and the current parameters as a trial would run them."""
+    from plyground.studies.training_trials import TrainingTrials  # a play study needs no torch
+
+    trials = TrainingTrials(params, opponent, compute)
+    return trials, trials.short_run({}, params.seed)
+
+
+def _name(kind: str, trials: Trials, settings: StudySettings, space: Distributions, opponent: Player) -> str:
+    """The same question has the same name, which is how a study resumes and how two processes share it."""
+    model = getattr(opponent, "model", None)
+    question = [trials.identity(), settings.opponent, model and model.digest, settings.games, repr(space)]
+    return f"{opponent.game.name}-{kind}-{digest(json.dumps(question))[:6]}"

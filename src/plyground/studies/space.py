@@ -1,0 +1,131 @@
+"""Search spaces and grids: which keys vary, over what, and whether every such run could work."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any, get_args
+
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+from plyground.errors import UserError, excerpt, suggest
+from plyground.games.registry import load_game
+from plyground.play.specs import PlaySettings
+from plyground.stages.params import Params
+from plyground.stages.params_file import assign, parse_yaml
+from plyground.stages.sweep_settings import MAX_TRIALS, Dimension, Space
+
+Setting = dict[str, Any]
+"""A value for each key that varies."""
+Distributions = dict[str, BaseDistribution]
+
+SEARCH_KEYS = [f"evaluate.{name}" for name in PlaySettings.model_fields]
+LOOP_KEYS = [
+    key for section in ("selfplay", "train", "network") for key in Params().flat() if key.startswith(f"{section}.")
+]
+MAY_VARY = {
+    "play": SEARCH_KEYS,
+    "training": [
+        key for key in (*LOOP_KEYS, "generations", *SEARCH_KEYS) if key not in ("train.devices", "evaluate.simulations")
+    ],
+}
+
+
+def with_setting(params: Params, setting: Setting, origin: str = "This setting") -> Params:
+    document: Any = params.model_dump(exclude={"sweep"}) | {"sweep": params.sweep}
+    for key, value in setting.items():
+        assign(document, key, value)
+    changed = Params.parse(document, origin)
+    game = load_game(changed.game)
+    game.encoding(changed.network.encoding or game.default_encoding)
+    return changed
+
+
+def setting_of(params: Params, keys: Sequence[str]) -> Setting:
+    return {key: params.of_the_run()[key] for key in keys}
+
+
+def describe(setting: Setting) -> str:
+    return ", ".join(
+        f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}" for key, value in setting.items()
+    )
+
+
+def read_space(params: Params, kind: str, space: Space) -> Distributions:
+    """Each end of each range is tried on the parameters, so that a bad space is refused before any trial."""
+    origin = f"sweep.{kind}.space"
+    dimensions = _by_full_key([(name, dimension) for name, dimension in space.items() if dimension], kind, origin)
+    if not dimensions:
+        raise UserError(f"{origin} is empty. Add a key, such as c_puct: {{low: 0.5, high: 4, scale: log}}.")
+    if "selfplay.games" in dimensions:
+        raise UserError(f"{origin}: trials have equal compute, which decides selfplay.games. A --grid can vary it.")
+    return {key: _distribution(params, key, dimension, origin) for key, dimension in dimensions.items()}
+
+
+def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distributions, list[Setting]]:
+    """The space, and every combination in it."""
+    named = []
+    for option in options:
+        name, equals, values = (part.strip() for part in option.partition("="))
+        if not equals or not values:
+            raise UserError(f"--grid {excerpt(option)} should be KEY=A,B, such as network.kind=resnet,transformer.")
+        named.append((name, parse_yaml(f"[{values}]", f"--grid {name}")))
+    listed = _by_full_key(named, "training", "--grid")
+    if prod(map(len, listed.values())) * seeds > MAX_TRIALS:
+        raise UserError(f"--grid and --seeds make more than the limit of {MAX_TRIALS:,} runs.")
+    combinations = [dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
+    settings = [setting_of(with_setting(params, setting, "--grid"), list(listed)) for setting in combinations]
+    if len({describe(setting) for setting in settings}) < len(settings):
+        raise UserError("--grid lists a value twice.")
+    space = {key: CategoricalDistribution(list(dict.fromkeys(s[key] for s in settings))) for key in listed}
+    return dict(space), settings
+
+
+def contains(distribution: BaseDistribution, value: Any) -> bool:
+    if isinstance(distribution, FloatDistribution | IntDistribution):
+        return value is not None and bool(distribution.low <= value <= distribution.high)
+    return isinstance(distribution, CategoricalDistribution) and value in distribution.choices
+
+
+def _by_full_key(named: Sequence[tuple[str, Any]], kind: str, origin: str) -> Mapping[str, Any]:
+    found = {}
+    for name, value in named:
+        key = _full_key(name.lower(), kind, origin)
+        if key in found:
+            raise UserError(f"{origin} names '{key}' twice.")
+        found[key] = value
+    return found
+
+
+def _full_key(name: str, kind: str, origin: str) -> str:
+    """A name without its section means the first key that has it: `c_puct` is the study's own."""
+
+    def among(keys: Sequence[str]) -> str | None:
+        return next((key for key in keys if name in (key, key.partition(".")[2])), None)
+
+    if key := among(MAY_VARY[kind]):
+        return key
+    if among(MAY_VARY["training"]):
+        raise UserError(f"{origin}: '{name}' changes training, not play. Put it in sweep.training.space.")
+    if among(list(Params().flat())):
+        cure = " Use --seeds, with --grid." if name == "seed" else ""
+        raise UserError(f"{origin}: '{name}' cannot vary, because all trials must share it to be compared.{cure}")
+    choices = [key if "." in name else key.rpartition(".")[2] for key in MAY_VARY[kind]]
+    raise UserError(f"{origin}: unknown key {excerpt(name)}. {suggest(name, dict.fromkeys(choices))}")
+
+
+def _distribution(params: Params, key: str, dimension: Dimension, origin: str) -> BaseDistribution:
+    def checked(value: Any) -> Any:
+        return setting_of(with_setting(params, {key: value}, origin), [key])[key]
+
+    if dimension.choices is not None:
+        choices = [checked(choice) for choice in dimension.choices]
+        if len(set(choices)) < len(choices):
+            raise UserError(f"{origin}: '{key}' lists a choice twice.")
+        return CategoricalDistribution(choices)
+    section, _, name = key.partition(".")
+    annotation = type(getattr(params, section)).model_fields[name].annotation if name else int
+    types = get_args(annotation) or (annotation,)
+    if float not in types and int not in types:
+        raise UserError(f"{origin}: '{key}' is not a number, so it needs choices: [...] rather than a range.")
+    low, high = (checked(int(end) if end and end.is_integer() else end) for end in (dimension.low, dimension.high))
+    return (IntDistribution if int in types else FloatDistribution)(low, high, log=dimension.scale == "log")

@@ -1,0 +1,90 @@
+"""Mirroring a study into MLflow: a parent run, with a child for each trial."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from plyground.console import say
+from plyground.errors import TrackingUnreachableError
+from plyground.files import digest_path
+from plyground.stages.track import origin_tags
+from plyground.studies.design import Design
+from plyground.studies.findings import StudyFindings
+from plyground.studies.loop import model_folder
+from plyground.studies.report import FILES
+from plyground.studies.space import describe
+from plyground.studies.storage import Storage
+from plyground.studies.trials import CHECKPOINTS, Result
+from plyground.tracking.mirror import PARENT, SETTING, Mirror
+from plyground.tracking.settings import TrackingSettings
+from plyground.tracking.store import Store
+
+STATUSES = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
+
+
+class StudyMirror:
+    def __init__(
+        self, design: Design, store: Store, settings: TrackingSettings, storage: Storage, models: Path
+    ) -> None:
+        self.design, self.store, self.settings, self.storage, self.models = design, store, settings, storage, models
+        self.tags = origin_tags(Path())
+        self.sent: set[int] = set()
+        self.is_reachable = True
+        self.send_if_reachable(None)
+
+    def send_if_reachable(self, result: Result | None) -> None:
+        """After one failure it waits for the end, so that a dead server does not slow every trial."""
+        try:
+            if self.is_reachable:
+                with self._parent() as parent:
+                    if result:
+                        self._child(parent, result)
+        except TrackingUnreachableError as error:
+            say(f"Warning: {error} The study goes on, and at its end sends whatever is missing.")
+            self.is_reachable = False
+
+    def finish(self, findings: StudyFindings, report: Path) -> None:
+        """Figures for the whole study are logged at the number of its trials, so a longer study adds a point."""
+        step, best = self.design.plan.total, findings.best
+        with self._parent() as parent:
+            for result in findings.results:
+                if result.number not in self.sent:
+                    self._child(parent, result)
+            for arm in findings.arms if self.design.kind == "grid" else []:
+                for result in arm.results:
+                    self._child(parent, result, {step: _known(arm.figures, "setting/")})
+            parent.log_points({step: _known(best.figures, "best/") | {"confirmed": best.confirmed}})
+            parent.tag("best", describe(best.setting))
+            for name in FILES:
+                parent.log_file(report / name, "report")
+            parent.finish()
+
+    @contextmanager
+    def _parent(self) -> Iterator[Mirror]:
+        name = self.design.plan.name
+        with self.storage.exclusive(), self.store.open() as client:  # or two machines could each start a parent
+            parent = Mirror(self.store, client, self.settings.experiment or self.design.game.name, name)
+            parent.attach(self.settings.run_name or name, self.design.parameters(), self.tags, {})
+            yield parent
+
+    def _child(self, parent: Mirror, result: Result, extra: dict[int, dict[str, float]] | None = None) -> None:
+        name = f"{self.design.plan.name}-t{result.number:02}"
+        child = Mirror(self.store, parent.client, self.settings.experiment or self.design.game.name, name)
+        tags = self.tags | {PARENT: parent.run_id, SETTING: describe(result.setting), "state": result.state}
+        child.attach(name, self.design.trials.parameters(result), tags, {})
+        if result.failure:
+            child.tag("failure", result.failure)
+        else:
+            points = {step: {"score": score} for step, score in result.curve.items()}
+            last = max(points, default=CHECKPOINTS)
+            child.log_points(points | {last: {"score": result.score, "cost": result.cost, **result.figures}})
+            parent.log_points({result.number: {"trial/score": result.score}})
+        child.log_points(extra or {})
+        if (folder := model_folder(self.models, result.number)).exists():  # else another machine holds and sends it
+            child.log_model(folder, digest_path(folder))
+        child.finish(STATUSES[result.state])
+        self.sent.add(result.number)
+
+
+def _known(figures: dict[str, float | None], prefix: str) -> dict[str, float]:
+    return {prefix + key: value for key, value in figures.items() if value is not None}

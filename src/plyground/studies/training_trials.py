@@ -1,0 +1,141 @@
+"""A training study's trial: the pipeline's own stages, for a few generations, on one core.
+
+It runs in a scratch folder, whose files travel with the task. So any worker can take it on from a checkpoint.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import torch
+
+from plyground.console import silence
+from plyground.errors import UserError
+from plyground.files import read_json
+from plyground.games.registry import BUILT_IN
+from plyground.models.evaluators import search_for
+from plyground.models.model import load_model
+from plyground.play.allowance import Allowance
+from plyground.play.factory import network_player
+from plyground.play.matches import play_match
+from plyground.play.players import Player
+from plyground.play.seeds import derive_seed
+from plyground.stages import initialise, selfplay, train
+from plyground.stages.fingerprints import sources_of
+from plyground.stages.layout import Layout
+from plyground.stages.params import Params
+from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
+from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result, Trials
+from plyground.workers import Workers
+
+SCHEDULE = "train.schedule_generations"
+
+
+class Checkpoint(NamedTuple):
+    generation: int
+    files: dict[str, bytes]
+    totals: dict[str, float]
+
+
+@dataclass(frozen=True)
+class TrainingTrials(Trials):
+    cost_name = "CPU seconds"
+
+    params: Params
+    opponent: Player
+    compute: int | None
+    """For a whole trial. Without it, each generation plays `selfplay.games`."""
+
+    @property
+    def generations(self) -> int:
+        return min(self.params.sweep.training.generations, self.params.last_generation)
+
+    def short_run(self, setting: Setting, seed: int) -> Params:
+        """The learning rate's schedule shrinks with the run."""
+        generations = setting.get("generations", self.generations)
+        schedule = round(self.params.train.schedule_generations * generations / self.params.last_generation)
+        short = {"generations": generations, SCHEDULE: max(1, schedule), "seed": seed}
+        one_core = {"workers": 1, "cluster": None, "train.devices": 1}
+        return with_setting(self.params, short | setting | one_core)
+
+    def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
+        return list(workers.map(partial(self._to_next_checkpoint, plan.games, plan.watched), attempts))
+
+    def identity(self) -> dict[str, Any]:
+        code = sources_of("training_trials", self.opponent.game, "studies")
+        short = self.short_run({}, self.params.seed)
+        keys = [key for key in (*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed") if key != "selfplay.games"]
+        return {"compute": self.compute, "code": code, **setting_of(short, keys)}
+
+    def parameters(self, result: Result) -> dict[str, Any]:
+        values = setting_of(self.short_run({}, result.seed), [*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed"])
+        return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
+
+    def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
+        """A full run keeps its cost too: its games and generations change in the same ratio as the trials' did."""
+        changes = dict(best[0].setting)
+        ours, theirs = (results[0].setting.get("generations", 1) for results in (best, current))
+        if "generations" in changes:
+            changes["generations"] = max(1, round(self.params.last_generation * ours / theirs))
+            changes.setdefault(SCHEDULE, max(1, round(self.params.train.schedule_generations * ours / theirs)))
+        if self.compute:
+            games, usual = (fmean(result.figures["games"] for result in results) for results in (best, current))
+            changes["selfplay.games"] = max(4, round(self.params.selfplay.games * games / usual * theirs / ours))
+        return changes
+
+    def _to_next_checkpoint(self, games: int, watched: bool, attempt: Attempt) -> Outcome:
+        torch.set_num_threads(1)
+        with TemporaryDirectory() as scratch, silence():
+            try:
+                return self._advance_in(Layout(Path(scratch), self.opponent.game.name), games, watched, attempt)
+            except UserError as error:  # training diverged, say, which is a finding about the setting
+                return Outcome(failure=str(error))
+
+    def _advance_in(self, layout: Layout, games: int, watched: bool, attempt: Attempt) -> Outcome:
+        game = self.opponent.game
+        generation, files, totals = attempt.carried or Checkpoint(0, {"game.py": game.code}, {})
+        for name, content in files.items():
+            (layout.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (layout.root / name).write_bytes(content)
+        here = {"game": game.name if game.name in BUILT_IN else str(layout.root / "game.py")}
+        params = self.short_run(attempt.setting | here, attempt.seed)
+        if generation == 0:
+            initialise.run(params, layout)
+
+        def checkpoint(number: int) -> int:
+            return number * CHECKPOINTS // params.last_generation
+
+        aim, spent = checkpoint(generation) + 1 if watched else CHECKPOINTS, Counter(totals)
+        while checkpoint(generation) < aim:
+            generation += 1
+            spent.update(self._one_generation(params, layout, generation, spent["compute"]))
+        model = load_model(layout.model(generation), game)
+        players = (network_player(game, model, params.evaluate), self.opponent)
+        score = play_match(players, games, derive_seed(attempt.seed, "trial", generation), Workers(1)).score
+        paths = (path for path in layout.root.rglob("*") if path.is_file())
+        files = {path.relative_to(layout.root).as_posix(): path.read_bytes() for path in paths}
+        carried = Checkpoint(generation, files, dict(spent)) if generation < params.last_generation else None
+        return Outcome(checkpoint(generation), score, spent["seconds"], [score], dict(spent), model, carried)
+
+    def _one_generation(self, params: Params, layout: Layout, generation: int, spent: float) -> dict[str, float]:
+        """Whatever one generation spends over or under its share, the next makes up."""
+        allowance = None
+        if self.compute:
+            samples = params.train.samples_per_position * (1 - params.train.validation_share)
+            allowance = Allowance(self.compute * generation / params.last_generation - spent, samples)
+        search_for.cache_clear()  # evaluations left from an earlier task would be free
+        started = time.process_time()
+        selfplay.run(params, layout, generation, allowance)
+        train.run(params, layout, generation)
+        played, trained = (read_json(layout.figures(generation, f"{stage}.json")) for stage in ("selfplay", "train"))
+        return {
+            "games": played["games"],
+            "compute": played["evaluations"] + trained["samples"],
+            "seconds": time.process_time() - started,
+        }

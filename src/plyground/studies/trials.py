@@ -1,0 +1,100 @@
+"""What a kind of study supplies, and what passes between it and the loop that runs its trials."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from plyground.models.model import Model
+from plyground.studies.space import Setting
+from plyground.workers import Workers
+
+CHECKPOINTS = 4
+"""A trial is measured after each quarter of its compute at most. The last checkpoint is its end."""
+
+
+class Plan(NamedTuple):
+    """The trials of one Optuna study."""
+
+    name: str
+    fixed: list[tuple[Setting, int]]
+    """The settings and seeds of the first trials. Optuna proposes the rest, and may prune those."""
+    total: int
+    games: int
+    """For each measurement."""
+    watched: bool = True
+    """Whether trials are measured on the way, as well as at the end."""
+
+
+class Attempt(NamedTuple):
+    """A trial that this process is working on."""
+
+    number: int
+    setting: Setting
+    seed: int
+    carried: Any = None
+    """What it needs to go on from its last checkpoint."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A trial at a checkpoint."""
+
+    checkpoint: int = CHECKPOINTS
+    score: float = 0.0
+    cost: float = 0.0
+    samples: list[float] = field(default_factory=list)
+    """The independent scores behind `score`: one for each pair of games, or one for a whole training run."""
+    figures: dict[str, float] = field(default_factory=dict)
+    model: Model | None = None
+    carried: Any = None
+    failure: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished trial, as the storage holds it. A pruned one has its figures so far."""
+
+    number: int
+    state: str
+    """complete, pruned or failed"""
+    setting: Setting
+    seed: int
+    curve: dict[int, float]
+    """The score at each checkpoint."""
+    score: float
+    cost: float
+    samples: list[float]
+    figures: dict[str, float]
+    failure: str | None
+
+
+class Trials(ABC):
+    """How one kind of study tries a setting."""
+
+    cost_name: ClassVar[str]
+    cost_is_an_objective: ClassVar[bool] = False
+
+    @abstractmethod
+    def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
+        """Take each trial to its next checkpoint."""
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """All that decides a trial's result, apart from its setting and seed."""
+
+    @abstractmethod
+    def parameters(self, result: Result) -> dict[str, Any]:
+        """For a trial's MLflow run."""
+
+    def merits(self, results: Sequence[Result]) -> list[float]:
+        """What finalists are chosen by."""
+        return [result.score for result in results]
+
+    def at_equal_cost(self, setting: Setting, current: Setting) -> Setting:
+        """What a finalist replays as."""
+        return setting
+
+    def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
+        """What to change in `params.yaml` to adopt a setting, given its replays and those of the current one."""
+        return best[0].setting

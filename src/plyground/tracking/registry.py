@@ -1,0 +1,44 @@
+"""One game's registered model: its versions, and the `champion` alias."""
+
+from plyground.tracking.mirror import MODEL_DIGEST
+from plyground.tracking.store import Store
+
+CHAMPION = "champion"
+CHALLENGE = "challenge"
+
+
+class Registry:
+    def __init__(self, store: Store, name: str) -> None:
+        self.store, self.name = store, name
+
+    def register(self, run_id: str, generation: str, digest: str) -> str:
+        """Make a run's logged generation a version, unless it is one already. Return the version."""
+        with self.store.open() as client:
+            if not client.search_registered_models(f"name = '{self.name}'"):
+                client.create_registered_model(self.name, description="The best model of each finished run.")
+            source = f"{client.get_run(run_id).info.artifact_uri}/models/{generation}"
+            for found in client.search_model_versions(f"run_id = '{run_id}'"):
+                if found.source == source:
+                    return str(found.version)
+            tags = {MODEL_DIGEST: digest, "generation": generation}
+            return str(client.create_model_version(self.name, source, run_id, tags).version)
+
+    def champion(self) -> str | None:
+        with self.store.open() as client:
+            version = client.get_registered_model(self.name).aliases.get(CHAMPION)
+        return None if version is None else str(version)
+
+    def has_challenged(self, version: str) -> bool:
+        """A version gets one match for the title: with more, it would win one by luck in the end."""
+        with self.store.open() as client:
+            return CHALLENGE in client.get_model_version(self.name, version).tags
+
+    def settle(self, version: str, holder: str | None, won: bool, account: str) -> bool:
+        """Record a challenge, if `holder` is still the champion. Return whether it was."""
+        with self.store.open() as client:
+            if self.champion() != holder:
+                return False
+            if won:
+                client.set_registered_model_alias(self.name, CHAMPION, version)
+            client.set_model_version_tag(self.name, version, CHALLENGE, account)
+        return True
