@@ -1,6 +1,9 @@
 import os
+import shutil
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; such code has cache entries of its own
+
+os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
 
 import pytest
 from support import RING, TICTACTOE
@@ -35,6 +38,23 @@ def model(connect4):
     from plyground.training.export import random_model
 
     return random_model(connect4, NetworkSettings(blocks=1, channels=16), seed=0)
+
+
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    from plyground.tracking.store import Store
+
+    store = Store(tmp_path_factory.mktemp("mlruns"))
+    with store.open():
+        return store.folder
+
+
+@pytest.fixture
+def empty_project(empty_store, tmp_path, monkeypatch):
+    """The current folder. Its MLflow store is a copy, because making one takes several seconds."""
+    shutil.copytree(empty_store, tmp_path / "mlruns")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture

@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
+import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +22,17 @@ TINY = [
     *("generations=2", "workers=1", "network.blocks=1", "network.channels=8", "train.batch_size=32"),
     *("selfplay.games=40", "selfplay.simulations=8", "evaluate.simulations=4", "evaluate.games=4"),
     *("evaluate.opponents=[random, 'rollout:sims=10']", "evaluate.baseline_games=4", "choose.games=4"),
+    "choose.champion_games=4",
     *("crossover.rollouts=[10]", "crossover.games=4", "crossover.max_simulations=4", "solve.positions=20"),
 ]
 """Overrides for a run that does everything in a second or two."""
+TINY_STUDY = [
+    *TINY,
+    "sweep.play={trials: 5, games: 10, finalists: 2, confirmation_games: 10, opponent: 'rollout:sims=200'}",
+    "sweep.play.space.simulations={low: 2, high: 16, scale: log}",
+    "sweep.training={compute: 12000, games: 10, finalists: 1, confirmation_seeds: 2, confirmation_games: 10}",
+    "sweep.training.opponent=random",
+]
 
 
 def set_options(*overrides):
@@ -74,6 +85,31 @@ def is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
+
+
+def kill_family(process):
+    with suppress(psutil.Error):
+        for member in (*process.children(recursive=True), process):
+            with suppress(psutil.Error):
+                member.kill()
+    process.wait()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def answers(url):
+    """The body, or None while the server is not up."""
+    with suppress(OSError), urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url) as response:
+        return response.read()
+
+
+def study_trials(url, name):
+    import optuna
+
+    return optuna.load_study(study_name=name, storage=url).trials
 
 
 def mlflow_runs(project):

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -106,6 +107,30 @@ def test_a_bad_parameter_stops_the_first_stage(project):
     assert "Did you mean 'c_puct'?" in output
     assert "Traceback" not in output
     assert set(project.repro()) <= {"prepare"}
+
+
+def test_data_and_models_go_through_push_and_pull(project, tmp_path):
+    project.run("dvc", "remote", "add", "--local", "--default", "shelf", tmp_path)
+    project.run("dvc", "push")
+    weights = project.root / "models" / "connect4" / "best" / "weights.safetensors"
+    before = weights.read_bytes()
+    for name in (".dvc/cache/files", "models/connect4", "data/connect4"):
+        shutil.rmtree(project.root / name)
+    project.run("dvc", "pull")
+    assert (weights.read_bytes(), project.repro()) == (before, [])
+
+
+def test_a_queued_experiment_runs_the_code_it_was_queued_with_and_lands_in_the_one_store(project):
+    report, change = "src/plyground/stages/report/text.py", "crossover.rollouts=[20]"
+    with project.edited(report, "## Health", "## As queued"):
+        project.run("dvc", "exp", "run", "--queue", "--name", "few-rollouts", "-S", change)
+    project.run("dvc", "exp", "run", "--run-all")
+    client, runs = mlflow_runs(project.root)
+    (run,) = (run for run in runs if run.info.run_name == "few-rollouts")
+    assert (run.info.status, run.data.params["crossover.rollouts"]) == ("FINISHED", "[20]")
+    assert steps_of(client, run, "evaluate/elo") == [0, 1, 2]
+    assert "## As queued" in Path(client.download_artifacts(run.info.run_id, "report/report.md")).read_text()
+    client.delete_run(run.info.run_id)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

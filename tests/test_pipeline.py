@@ -3,29 +3,30 @@
 import errno
 import json
 import shutil
-import socket
 import subprocess
 import sys
-import urllib.request
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
+import safetensors.torch
 import torch
 from mlflow import MlflowClient
-from support import TICTACTOE, TINY, mlflow_runs, set_options, steps_of, wait_until
+from support import TICTACTOE, TINY, answers, free_port, kill_family, mlflow_runs, set_options, steps_of, wait_until
 
 import plyground
-from plyground.models.model import load_model
+from plyground.models.model import find_model, load_model
 from plyground.stages import runner
+from plyground.stages.champion import challenge
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.stages.params_file import apply_overrides, preset_document
 from plyground.stages.report.findings import read_findings
 from plyground.stages.report.health import warnings_for
+from plyground.tracking.registry import Registry
+from plyground.tracking.store import Store
 
 RESULTS = {"improvement", "choose", "report", "track", "finish"}
 
@@ -110,6 +111,8 @@ def test_models_load_by_uri_after_the_project_has_moved(project, connect4):
         ("cache_megabytes=1", set()),
         ("tracking.run_name=mine", {"track", "finish"}),
         ("crossover.seconds=[0.001]", {"crossover", "report", "track", "finish"}),
+        ("sweep.play.trials=7", set()),
+        ("evaluate.c_puct=3", {"evaluate", "crossover"} | RESULTS),
         ("evaluate.games=6", {"evaluate"} | RESULTS),
         ("evaluate.baseline_games=8", {"baselines", "evaluate"} | RESULTS),
         ("train.learning_rate=1e-5", {"train", "selfplay", "evaluate", "crossover"} | RESULTS),
@@ -123,7 +126,10 @@ def test_a_parameter_reruns_the_stages_that_it_affects(rerun, change, expected):
 
 def test_each_stage_declares_the_parameters_that_it_reads(project, monkeypatch, connect4):
     monkeypatch.setattr("plyground.stages.solve.load_game", lambda _: replace(connect4, solved_positions=None))
-    sections, read = set(Params.model_fields) - {"workers", "device", "cache_megabytes", "generations"}, set()
+    sections, read = (
+        set(Params.model_fields) - {"workers", "cluster", "device", "cache_megabytes", "generations"},
+        set(),
+    )
     params = tiny_params()
     steps = {step.arguments[0]: step for step in runner._steps(params, Layout(project, "connect4"))}
     monkeypatch.setattr(
@@ -236,20 +242,63 @@ def test_sick_runs_get_their_warning_and_a_healthy_one_none(finished):
 
 
 def test_the_ui_serves_the_run_on_loopback(project):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     server = psutil.Popen([sys.executable, "-m", "plyground", "ui", "--port", str(port)], stderr=subprocess.DEVNULL)
-
-    def experiment():
-        with suppress(OSError):
-            address = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name?experiment_name=connect4"
-            return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address))
-
+    address = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name?experiment_name=connect4"
     try:
-        assert wait_until(experiment)["experiment"]["name"] == "connect4"
+        assert json.loads(wait_until(lambda: answers(address)))["experiment"]["name"] == "connect4"
         sockets = [found for child in server.children(recursive=True) for found in child.net_connections()]
         assert {found.laddr.ip for found in sockets} == {"127.0.0.1"}
     finally:
-        for process in (*server.children(recursive=True), server):
-            process.kill()
-        server.wait()
+        kill_family(server)
+
+
+def test_two_ddp_processes_train_one_model_for_one_run(cli, empty_project, connect4):
+    assert cli("run", *set_options(*TINY, "generations=1", "train.devices=2"))[0] == 0
+    layout = Layout(empty_project, "connect4")
+    parent, child = (safetensors.torch.load(load_model(layout.model(n), connect4).weights) for n in (0, 1))
+    assert not any(torch.equal(parent[name], child[name]) for name in parent)
+    figures = json.loads(layout.figures(1, "train.json").read_text())
+    assert child["neck.0.1.num_batches_tracked"] == figures["samples"] / 32  # the two shared each batch
+    assert figures["seen_value_loss"] < 1
+    assert {path.name for path in layout.model(1).parent.iterdir()} == {"g00", "g01", "best", "best.results.json"}
+    client, (run,) = mlflow_runs(empty_project)
+    assert steps_of(client, run, "train/train_value_loss") == [1]
+
+
+def test_the_champion_moves_only_on_a_clear_win(project, connect4):
+    layout, registry = Layout(project, "connect4"), Registry(Store(project / "mlruns"), "connect4")
+    client, (run,) = mlflow_runs(project)
+
+    def champion_after(model, name, games):
+        for folder in (layout.best_model, project / name):
+            model.save(folder)
+        client.log_artifact(run.info.run_id, project / name, "models")
+        version = registry.register(run.info.run_id, name, model.digest)
+        for count in games:
+            challenge(tiny_params(f"choose.champion_games={count}"), layout, registry, version)
+        return client.get_model_version_by_alias("connect4", "champion").source.rpartition("/")[2]
+
+    strong, weak = load_model(find_model(connect4, "default"), connect4), load_model(layout.model(0), connect4)
+    first = champion_after(weak, "weak", games=[40])
+    assert first != "weak"
+    assert champion_after(strong, "unproven", games=[4, 40]) == first  # and it gets no second try
+    assert champion_after(strong, "proven", games=[40]) == "proven"
+
+
+def test_each_dvc_experiment_has_a_run_that_compare_finds(project, rerun, cli, monkeypatch):
+    for name, seed in (("same-as-before", 1), ("other", 2)):
+        monkeypatch.setenv("DVC_EXP_NAME", name)
+        shutil.rmtree(project / "mlruns" / "receipts")
+        rerun(f"seed={seed}")
+    _, runs = mlflow_runs(project)
+    assert (len(runs), len({run.data.tags["setting"] for run in runs})) == (3, 1)
+    found = json.loads(
+        cli("compare", "same-as-before", "other", "default", "--games", 20, "--json", "--set=workers=1")[1]
+    )
+    assert {run["run"]: run["params"] for run in found["runs"]} == {
+        "same-as-before": {"seed": "1"},
+        "other": {"seed": "2"},
+        "default": {},
+    }
+    assert found["runs"][0]["run"] == "default"

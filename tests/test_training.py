@@ -1,10 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
 import plyground
 from plyground.networks.settings import NetworkSettings
-from plyground.play.factory import network_player
+from plyground.play.factory import NETWORK_ALONE, network_player
 from plyground.play.ground_truth import error_rate, solve_endgames
 from plyground.play.selfplay import SelfPlay, self_play
 from plyground.play.selfplay_settings import SelfPlaySettings
@@ -39,7 +41,7 @@ def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_pa
     child, figures = fit(tictactoe, parent, data, 0.01, "cpu")
     table = solve_endgames(tictactoe, 100, 7, seed=0)
     before, after = (
-        error_rate(network_player(tictactoe, m, 1, False), table, Workers()).value for m in (parent, child)
+        error_rate(network_player(tictactoe, m, NETWORK_ALONE), table, Workers()).value for m in (parent, child)
     )
     assert after < before / 2
     assert figures["validation_value_loss"] < 0.6 * data.held_out.values.var()
@@ -100,6 +102,25 @@ def test_a_diverged_network_is_not_saved(connect4, model, tmp_path):
     data = ReplayWindow(connect4, "stones", [tmp_path / "games"], TrainSettings(batch_size=32), 0)
     with pytest.raises(plyground.UserError, match="diverged"):
         fit(connect4, model, data, 1e30, "cpu")
+
+
+def test_mixed_precision_trains_a_model_of_32_bit_weights(connect4, model, tmp_path):
+    play_into(tmp_path / "games", connect4, model, 8)
+    data = ReplayWindow(connect4, "stones", [tmp_path / "games"], TrainSettings(precision="bf16"), 0)
+    plain = ReplayWindow(connect4, "stones", [tmp_path / "games"], TrainSettings(precision=32), 0)
+    mixed, full = (fit(connect4, model, window, 0.01, "cpu")[0] for window in (data, plain))
+    assert (mixed != full, len(mixed.weights)) == (True, len(full.weights))
+
+
+def test_ddp_processes_share_out_the_very_samples_that_one_would_draw(connect4, model, tmp_path):
+    play_into(tmp_path / "games", connect4, model, 20)
+
+    def first_batch(devices, rank):
+        data = ReplayWindow(connect4, "stones", [tmp_path / "games"], TrainSettings(devices=devices), 0)
+        data.trainer = SimpleNamespace(global_rank=rank)
+        return next(iter(data.train_dataloader())).planes
+
+    assert torch.equal(torch.stack([first_batch(2, 0), first_batch(2, 1)], dim=1).flatten(0, 1), first_batch(1, 0))
 
 
 def test_the_schedules():
