@@ -48,7 +48,7 @@ train:
 
 evaluate:                         # experiment (i), for every generation
   simulations: 32                 # this and the next five say how a model plays whenever it is measured
-  c_puct: 1.5
+  c_puct: 0.77
   first_play_reduction: 0.1
   top_k: null
   temperature: 0.0
@@ -86,7 +86,7 @@ sweep:                            # for `plyground sweep`; no stage of the main 
       temperature: {low: 0, high: 0.6}
       simulations: {low: 4, high: 128, scale: log}
   training:                       # tunes the loop; --grid uses these too
-    generations: 4                # each trial is a short run of this many,
+    generations: 4                # each trial is a short run of this many (or the run's own, if fewer),
     compute: 500000               # and of this many network evaluations plus training samples in all
     opponent: rollout:sims=300
     trials: 14
@@ -106,7 +106,7 @@ cache_megabytes: 64               # each self-play worker's evaluation cache; 0 
 tracking:
   uri: null                       # such as http://HOST:5000, or a database URL; null is SQLite in mlruns/
   experiment: null                # null is the game's name
-  run_name: null                  # null is made from the network and the run's hash
+  run_name: null                  # null is made from the network and the run's hash; a DVC experiment has its own
 
 # Each generation and its parent; g00 is the random network. Add a line to train further.
 generations:

@@ -71,11 +71,11 @@ def confirmations(kind: str, gain: float, studies: int) -> list[bool]:
     design, verdicts = simulated_design(Params(sweep={"study": kind}), gain), []
     for number in range(studies):
         storage = SimpleNamespace(backend=optuna.storages.InMemoryStorage(), exclusive=nullcontext)
-        plan = design.plan._replace(name=f"{kind}-{gain}-{number}", fixed=[(design.compared[0], number)])
+        plan = design.plan._replace(name=f"{kind}-{gain}-{number}", fixed=[(design.current, number)])
         with silence():
-            best = conduct(replace(design, plan=plan), storage, Workers(2)).best
-        c_puct = next(value for key, value in best.setting.items() if key.endswith("c_puct"))
-        verdicts.append(best.confirmed and (gain == 0 or c_puct > GOOD_C_PUCT))
+            findings = conduct(replace(design, plan=plan), storage, Workers(2))
+        c_puct = next(value for key, value in findings.best.setting.items() if key.endswith("c_puct"))
+        verdicts.append(findings.confirmed and (gain == 0 or c_puct > GOOD_C_PUCT))
     return verdicts
 
 

@@ -29,7 +29,18 @@ def test_a_gain_has_welchs_interval_with_bonferronis_correction():
 
 def replays(scores_by_setting):
     return [
-        Result(0, "failed" if score is None else "complete", {"key": key}, 0, {}, score, 1, [score], {}, "It broke.")
+        Result(
+            0,
+            "failed" if score is None else "complete",
+            {"key": key},
+            0,
+            {},
+            score,
+            1,
+            [score],
+            {},
+            None if score else "It broke.",
+        )
         for key, scores in enumerate(scores_by_setting)
         for score in scores
     ]
@@ -46,7 +57,15 @@ def replays(scores_by_setting):
 )
 def test_thin_evidence_confirms_nothing(scores, games, confirmed):
     arms = weigh(replays(scores), [{"key": key} for key in range(len(scores))], games)
-    assert [arm.confirmed for arm in arms] == confirmed
+    assert [arm.is_clearly_ahead for arm in arms] == confirmed
+
+
+def test_a_grid_is_ranked_and_every_pair_counts_as_a_comparison():
+    scores, settings = [[0.3, 0.34, 0.32], [0.7, 0.74, 0.78], [0.68, 0.72, 0.76]], [{"key": key} for key in range(3)]
+    arms = weigh(replays(scores), settings, 10_000, ranked=True)
+    assert [(arm.setting["key"], arm.is_clearly_behind) for arm in arms] == [(1, False), (2, False), (0, True)]
+    expected = stats.ttest_ind(scores[2], scores[1], equal_var=False).confidence_interval(1 - 0.05 / 3)
+    assert arms[1].figures["gain_high"] == pytest.approx(expected.high)
 
 
 def test_ratings_without_an_anchor_have_mean_zero_and_the_same_gaps():

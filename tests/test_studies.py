@@ -13,6 +13,7 @@ import pytest
 from simulated_studies import simulated_design
 from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, shell, study_trials, wait_until
 
+import plyground
 from plyground.stages.params import Params
 from plyground.stages.params_file import params_for_command, read_params
 from plyground.studies import ownership
@@ -47,7 +48,7 @@ def family(project):
 def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_project):
     found = sweep()
     trials = study_trials(SQLITE, found["study"])
-    assert trials[0].params == {"evaluate.c_puct": 1.5, "evaluate.temperature": 0, "evaluate.simulations": 4}
+    assert trials[0].params == {"evaluate.c_puct": 0.77, "evaluate.temperature": 0, "evaluate.simulations": 4}
     front = {trial.values[0] for trial in optuna.load_study(study_name=found["study"], storage=SQLITE).best_trials}
     assert {point["score"] for point in found["pareto_front"]} == front
     assert [row["setting"]["evaluate.simulations"] for row in found["settings"]] == [4, 4, 4]
@@ -58,12 +59,15 @@ def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_proje
     assert read_params(Path("params.yaml")).flat().items() >= found["best"].items()
     Path("params.yaml").unlink()
 
-    assert sweep("sweep.play.trials=10")["study"] == found["study"]
+    extended = sweep("sweep.play.trials=10", "sweep.play.confirmation_games=14")
+    assert extended["study"] == found["study"]
     longer = study_trials(SQLITE, found["study"])
     assert longer[:5] == trials
     assert len({tuple(trial.params.values()) for trial in longer}) == 10
     client, parent, children = family(empty_project)
     assert [child.data.metrics["score"] for child in children] == [trial.values[0] for trial in longer]
+    assert parent.data.metrics["best/score"] == max(row["score"] for row in extended["settings"])
+    assert plyground.player("connect4", extended["player"]).spec.c_puct == extended["best"]["evaluate.c_puct"]
     assert {run.info.status for run in (parent, *children)} == {"FINISHED"}
     assert "report/report.md" in {item.path for item in client.list_artifacts(parent.info.run_id, "report")}
 
@@ -106,11 +110,12 @@ def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
     assert "Did you mean" in cli("compare", found["study"][:-1] + "x", "default")[2]
 
 
-def test_bad_trials_are_pruned_but_never_the_current_setting(tmp_path):
+@pytest.mark.parametrize("workers", [2, 20])
+def test_bad_trials_are_pruned_but_never_the_current_setting(tmp_path, workers):
     design = simulated_design(Params(sweep={"study": "training", "training": {"trials": 20}}), gain=0.3)
     storage = Storage(tmp_path, None)
     with storage.open():
-        results = conduct(design, storage, Workers(2)).results
+        results = conduct(design, storage, Workers(workers)).results
     pruned = [result for result in results if result.state == "pruned"]
     assert results[0].state == "complete"
     assert len(pruned) >= 3
@@ -154,8 +159,9 @@ def test_a_live_owner_keeps_its_trial_until_it_falls_silent(tmp_path, monkeypatc
         assert (held.number, ours.claim().number, ours.claim()) == (0, 1, None)
         monkeypatch.setattr(ownership, "SECONDS_OF_SILENCE", -1)
         assert ours.claim() == held
-        ours.record(0, Outcome(score=0.25))
-        theirs.record(0, Outcome(score=0.75))  # it was only slow
+        for ledger, outcome in ((ours, Outcome(score=0.25)), (theirs, Outcome(score=0.75))):  # it was only slow
+            ledger.record(0, outcome)
+            assert not ledger.settle(0, outcome)
         assert [result.score for result in theirs.results()] == [0.25]
 
 
@@ -187,6 +193,7 @@ def test_an_unreachable_tracking_server_costs_no_trial(sweep, cli, empty_project
         (["sweep.study=training", "sweep.training.space.kind={choices: [resnet, mlp]}"], "'mlp'"),
         (["--grid=network.encoding=stones,other"], "no encoding 'other'"),
         (["--grid=c_puct=1,1.0"], "twice"),
+        (["--grid=c_puct=2024-13-45,1"], "not valid YAML"),
         (["--grid=c_puct"], "KEY=A,B"),
         (["--grid=c_puct=1,2", "--seeds=9999"], "limit of 10,000"),
         (["--seeds=2"], "after --grid"),
@@ -199,13 +206,26 @@ def test_a_bad_space_is_refused_before_any_trial(cli, tmp_path, monkeypatch, arg
     assert message in error
 
 
+def test_a_report_replaces_nothing_of_the_users(cli, tmp_path):
+    (tmp_path / "plots").mkdir()
+    status, _, error = cli("sweep", "--out", tmp_path)
+    assert (status, "Choose another --out" in error, (tmp_path / "plots").exists()) == (2, True, True)
+
+
+def test_a_setting_that_cannot_keep_to_its_compute_fails(cli, empty_project):
+    overrides = set_options(*TINY_STUDY, "sweep.study=training", "selfplay.simulations=1000")
+    status, _, error = cli("sweep", *overrides)
+    assert (status, error.count("Trial 1")) == (2, 0)
+    assert error.endswith("cost more than sweep.training.compute. Raise that.\n")
+
+
 def test_the_current_setting_is_trial_0_even_outside_the_space(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     space = ["sweep.play.space.c_puct.low=2", "sweep.play.space.top_k={low: 1, high: 3}"]
     design, storage = design_study(params_for_command(None, space)), Storage(tmp_path, None)
     with storage.open():
         ledger = Ledger(storage, design.plan, design.space, True)
-        assert ledger.claim().setting.items() >= {"evaluate.c_puct": 1.5, "evaluate.top_k": None}.items()
+        assert ledger.claim().setting.items() >= {"evaluate.c_puct": 0.77, "evaluate.top_k": None}.items()
         assert ledger.claim().setting["evaluate.c_puct"] >= 2
 
 
@@ -219,6 +239,7 @@ def test_adopting_a_training_setting_keeps_the_cost_of_a_full_run():
     changes = trials.changes(best, current)
     assert changes["generations"] == changes["train.schedule_generations"] == 2 * Params().last_generation
     assert changes["selfplay.games"] == 1.5 * Params().selfplay.games
+    assert "selfplay.games" not in trials.changes(best, [])
 
 
 def test_the_sweep_pipeline_uses_the_projects_stores(cli, empty_project):

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from plyground.cli.options import AsJson, Overrides, PresetName, Seed
 from plyground.cli.under_dvc import follow_dvc
+from plyground.console import say
 from plyground.errors import UserError, excerpt
 
 GRID_SEEDS = 3
@@ -48,17 +49,24 @@ def sweep(
     from plyground.studies.sweep import run_sweep
 
     out = out or Path("reports", "sweeps", design.plan.name)
-    findings = run_sweep(params, design, out)
+    try:
+        findings = run_sweep(params, design, out)
+    except KeyboardInterrupt:
+        say("Stopped. The same command resumes the study.")
+        raise
+    report, player = (
+        Path(os.path.normpath(project / out / REPORT)).as_posix(),
+        design.trials.player(findings.best.setting),
+    )
     if as_json:
-        print(json.dumps(findings.as_dict() | {"report": (out / REPORT).as_posix(), "apply": apply_command(out)}))
+        print(json.dumps(findings.as_dict() | {"report": report, "apply": apply_command(out), "player": player}))
         return
-    print(f"{verdict(findings)}\nThe report is {(out / REPORT).as_posix()}.")
-    if findings.best.confirmed:
-        print(f"To adopt the setting: {apply_command(out)}")
+    there = "" if project == Path() else f", in {project}"
+    print(f"{verdict(findings)}\nThe report is {report}.")
+    if findings.confirmed:
+        print(f"To adopt the setting{there}: {apply_command(out)}" + (f"\nAs a player: {player}" if player else ""))
     if grid:
-        print(
-            f"To play the models against each other: plyground compare {params.tracking.run_name or design.plan.name}"
-        )
+        print(f"To play the models against each other{there}: plyground compare {design.plan.name}")
 
 
 def _enter(project: Path) -> None:
@@ -112,7 +120,7 @@ def _elo(row: dict[str, Any], name: str) -> str:
     if name not in row:
         return ""
     low, high = row[f"{name}_low"], row[f"{name}_high"]
-    return f"{row[name]:+.0f}" + ("" if low is None else f" ({low:+.0f} to {high:+.0f})")
+    return f"{round(row[name]):+}" + ("" if low is None else f" ({round(low):+} to {round(high):+})")
 
 
 def _print_table(rows: list[dict[str, str]]) -> None:

@@ -14,6 +14,7 @@ from plyground.settings import Settings
 
 MAX_DEPTH = 200
 MAX_SECONDS = 3600
+PLAYING_C_PUCT = 0.77  # from the published play study
 
 
 class RandomSpec(Settings):
@@ -57,11 +58,13 @@ class PolicySpec(ModelSpec):
 
 class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
     default_sims = 100
+    c_puct: float = Field(PLAYING_C_PUCT, gt=0, le=100)
 
 
 class PlaySettings(PuctSettings):
     """How a model plays when it is measured: the search keys of `evaluate` in `params.yaml`."""
 
+    c_puct: float = Field(PLAYING_C_PUCT, gt=0, le=100)
     simulations: int = Field(32, ge=1, le=MAX_SIMULATIONS)
     temperature: float = Field(0.0, ge=0, le=100)
     proofs: bool = False

@@ -1,7 +1,7 @@
 """A game's `champion` alias. The first registered model takes it; after that it moves only on a clear win."""
 
 from plyground.console import say
-from plyground.errors import TrackingUnreachableError, UserError
+from plyground.errors import UserError
 from plyground.games.registry import load_game
 from plyground.models.model import load_model
 from plyground.play.factory import network_player
@@ -17,15 +17,7 @@ from plyground.tracking.store import Store
 def challenge(params: Params, layout: Layout, registry: Registry, version: str) -> None:
     """The store is not held during the match, so the title may change hands meanwhile. Then play the new holder."""
     while (holder := registry.champion()) != version and not registry.has_challenged(version):
-        try:
-            won, account = (
-                (True, "the first model") if holder is None else _play(params, layout, registry.store, holder)
-            )
-        except TrackingUnreachableError:
-            raise
-        except UserError as error:  # the game has been edited since, say
-            say(f"Warning: the champion cannot play, so it keeps the title. {error}")
-            return
+        won, account = (True, "it is the first") if holder is None else _play(params, layout, registry.store, holder)
         if registry.settle(version, holder, won, account):
             say(f"Version {version} {'is the champion' if won else 'is not the champion'}: {account}")
 
@@ -33,7 +25,11 @@ def challenge(params: Params, layout: Layout, registry: Registry, version: str) 
 def _play(params: Params, layout: Layout, store: Store, holder: str) -> tuple[bool, str]:
     game = load_game(params.game)
     ours = load_model(layout.best_model, game)
-    theirs = load_model(download_model(store, f"models:/{game.name}/{holder}"), game)
+    folder = download_model(store, f"models:/{game.name}/{holder}")
+    try:
+        theirs = load_model(folder, game)
+    except UserError as error:  # the game has been edited since, say
+        return False, f"version {holder} cannot play. {error} Move the alias yourself, on MLflow's Models page."
     if ours == theirs:
         return False, f"it has the same weights as version {holder}"
     players = (network_player(game, ours, params.evaluate), network_player(game, theirs, params.evaluate))

@@ -30,8 +30,7 @@ def run(params: Params, layout: Layout) -> None:
 def _complete(params: Params, layout: Layout) -> str:
     best = read_json(results_beside(layout.best_model))
     with mirrored(params, layout, range(params.last_generation + 1)) as mirror:
-        summary = {f"best/{key}": value for key, value in read_json(layout.metrics).items()}
-        mirror.log_points({params.last_generation: summary})  # a longer run adds a later point
+        mirror.log_summary({f"best/{key}": value for key, value in read_json(layout.metrics).items()})
         for path in (layout.report, layout.plots, layout.improvement, layout.crossover):
             mirror.log_file(path, "report")
         mirror.tag(BEST, generation_name(best["generation"]))

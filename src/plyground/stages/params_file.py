@@ -31,7 +31,7 @@ def parse_yaml(text: str, origin: str) -> Any:
             if depth > MAX_NESTING or aliases > MAX_ALIASES:
                 raise UserError(f"{origin} is past the limit of {MAX_NESTING} nested levels or {MAX_ALIASES} aliases.")
         return YAML().load(text)
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{origin}, line {mark.line + 1}" if mark else origin
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -41,7 +41,8 @@ def parse_yaml(text: str, origin: str) -> Any:
 def read_document(path: Path) -> CommentedMap:
     document = parse_yaml(read_text(path, MAX_BYTES), str(path))
     if not isinstance(document, CommentedMap):
-        raise UserError(f"{path} should hold keys and values. 'plyground preset default' writes a fresh one.")
+        cure = " 'plyground preset default' writes a fresh one." if path.name == PARAMS else ""
+        raise UserError(f"{path} should hold keys and values.{cure}")
     return document
 
 

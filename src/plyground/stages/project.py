@@ -82,9 +82,14 @@ def apply_file(root: Path, changes: Path) -> None:
     """Merge a file of parameters into `params.yaml`. The old one is kept as a backup."""
     path = root / PARAMS
     document = read_document(path) if path.exists() else preset_document("default")
+    before = Params.parse(document, PARAMS)
     for key, value in read_document(changes).items():
         assign(document, str(key), value)
-    Params.parse(document, str(changes))
+    old, new = (params.flat() | params.of_the_run() for params in (before, Params.parse(document, str(changes))))
+    if not path.exists():
+        say(f"There is no {PARAMS} in this folder, so it starts from the defaults.")
+    for key in (key for key in new if new[key] != old[key]):
+        say(f"{before.game}, {key}: {old[key]} -> {new[key]}")
     _replace_params(path, as_text(document), f"the values of {changes}")
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, model_serializer, model_validator
 
 from plyground.play.specs import PlayerText
 from plyground.settings import Settings
@@ -31,6 +31,10 @@ class Dimension(Settings):
         elif self.scale == "log" and self.low <= 0:
             raise ValueError("a log scale needs a low above 0")
         return self
+
+    @model_serializer
+    def _as_written(self) -> dict[str, Any]:
+        return {name: value for name, value in self if name in self.model_fields_set}
 
 
 Space = dict[str, Dimension | None]

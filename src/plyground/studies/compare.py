@@ -36,7 +36,11 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
     played = {ModelInfo.parse(read_json(entrant.folder / INFO), entrant.name).game for entrant in entrants}
     if len(played) > 1:
         raise UserError(f"These runs are of different games: {', '.join(sorted(played))}.")
-    game = load_game(params.game if load_game(params.game).name in played else played.pop())
+    (name,) = played
+    try:
+        game = load_game(params.game if load_game(params.game).name == name else name)
+    except UserError:
+        raise UserError(f"These runs are of {name}, which is not in games/. Add --set game=FILE.") from None
     players = {
         entrant.name: network_player(game, load_model(entrant.folder, game), params.evaluate) for entrant in entrants
     }

@@ -6,6 +6,7 @@ replay on fresh seeds at equal cost, and nothing but the replays counts as evide
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb
 from typing import Any
 
 from plyground.errors import UserError
@@ -29,8 +30,12 @@ class Arm:
         return self.results[0].setting
 
     @property
-    def confirmed(self) -> bool:
+    def is_clearly_ahead(self) -> bool:
         return bool((self.figures.get("gain_low") or 0) > 0)
+
+    @property
+    def is_clearly_behind(self) -> bool:
+        return bool((self.figures.get("gain_high") or 0) < 0)
 
 
 def finalists(trials: Trials, results: Sequence[Result], count: int) -> list[Setting]:
@@ -47,31 +52,29 @@ def replay_plan(study: str, settings: Sequence[Setting], seeds: int, games: int)
     """The same finalists get the same replays, so running a study again cannot roll the dice again."""
     name = f"{study}-confirmation-{digest(repr(settings), str(games))[:6]}"
     fixed = [(setting, derive_seed(name, "replay", number) % 2**32) for number in range(seeds) for setting in settings]
-    return Plan(name, fixed, len(fixed), games, watched=False)
+    return Plan(name, fixed, len(fixed), games, watched=False, noun="Replay")
 
 
-def weigh(results: Sequence[Result], settings: Sequence[Setting], games: int) -> list[Arm]:
-    """Each setting against the first. One that failed on any seed is out, yet still counts as a comparison."""
+def weigh(results: Sequence[Result], settings: Sequence[Setting], games: int, ranked: bool = False) -> list[Arm]:
+    """Each setting against the first. One that failed on any seed is out, yet still counts as a comparison.
+
+    If `ranked`, the highest score comes first. That is known only afterwards, so every pair is a comparison.
+    """
     groups = [[result for result in results if result.setting == setting] for setting in settings]
-    whole = [group for group in groups if all(result.state == "complete" for result in group)]
-    if not whole or whole[0] is not groups[0]:
+    measured = [(group, _mean(group, games)) for group in groups if not any(result.failure for result in group)]
+    if not measured or not (ranked or measured[0][0] is groups[0]):
         failure = next(result.failure for result in groups[0] if result.failure)
-        raise UserError(f"The others are compared with {describe(settings[0])}, which failed: {failure}")
-    means = [
-        Mean.of_scores([sample for result in group for sample in result.samples], _games_a_sample(group[0], games))
-        for group in whole
-    ]
+        raise UserError(f"There is nothing to compare with, because {describe(settings[0])} failed: {failure}")
+    if ranked:
+        measured.sort(key=lambda pair: -pair[1].value)
+    comparisons = comb(len(settings), 2) if ranked else len(settings) - 1
     arms: list[Arm] = []
-    for group, mean in zip(whole, means, strict=True):
+    for group, mean in measured:
         score = {key: value and min(1.0, max(0.0, value)) for key, value in mean.as_dict("score").items()}
-        arms.append(Arm(group, score | (mean.minus(means[0]).as_dict("gain", len(settings) - 1) if arms else {})))
+        arms.append(Arm(group, score | (mean.minus(measured[0][1]).as_dict("gain", comparisons) if arms else {})))
     return arms
 
 
-def best_of(arms: Sequence[Arm]) -> Arm:
-    """A confirmed one if there is any, and among equals the highest score."""
-    return max(arms, key=lambda arm: (arm.confirmed, arm.figures["score"]))
-
-
-def _games_a_sample(result: Result, games: int) -> int:
-    return games if len(result.samples) == 1 else 2
+def _mean(results: Sequence[Result], games: int) -> Mean:
+    games_a_sample = games if len(results[0].samples) == 1 else 2
+    return Mean.of_scores([sample for result in results for sample in result.samples], games_a_sample)

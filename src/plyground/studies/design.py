@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
 
+from plyground.errors import UserError
 from plyground.files import digest
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
@@ -30,10 +31,11 @@ class Design:
     trials: Trials
     space: Distributions
     plan: Plan
-    compared: list[Setting]
-    """The current setting; or all of a grid's, with the current one first if it is among them."""
+    current: Setting
     replays: int
     """The seeds that each compared setting is measured on."""
+    combinations: list[Setting] = field(default_factory=list)
+    """A grid's settings."""
 
     def parameters(self) -> dict[str, Any]:
         """What stays the same if the study is run further."""
@@ -54,7 +56,10 @@ def design_study(params: Params) -> Design:
     settings: StudySettings = getattr(params.sweep, kind)
     space, opponent = read_space(params, kind, settings.space), _opponent(params, settings)
     if kind == "play":
-        model = load_model(locate_model(game, params.sweep.play.model, params), game)
+        try:
+            model = load_model(locate_model(game, params.sweep.play.model, params), game)
+        except UserError as error:
+            raise UserError(f"sweep.play.model: {str(error).replace('say model=', 'set it to ')}") from None
         trials, base, replays = PlayTrials(params, model, opponent), params, 1
     else:
         trials, base = _training_trials(params, opponent, params.sweep.training.compute)
@@ -63,7 +68,7 @@ def design_study(params: Params) -> Design:
     plan = Plan(
         _name(kind, trials, settings, space, opponent), [(current, params.seed)], settings.trials, settings.games
     )
-    return Design(kind, game, settings, trials, space, plan, [current], replays)
+    return Design(kind, game, settings, trials, space, plan, current, replays)
 
 
 def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
@@ -75,8 +80,7 @@ def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
     fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
     plan = Plan(_name("grid", trials, settings, space, opponent), fixed, len(fixed), settings.games)
     current = setting_of(base, list(space))
-    compared = sorted(combinations, key=lambda setting: setting != current)
-    return Design("grid", opponent.game, settings, trials, space, plan, compared, seeds)
+    return Design("grid", opponent.game, settings, trials, space, plan, current, seeds, combinations)
 
 
 def _opponent(params: Params, settings: StudySettings) -> Player:

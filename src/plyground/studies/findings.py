@@ -7,8 +7,9 @@ from typing import Any
 from optuna import Study
 from optuna.importance import FanovaImportanceEvaluator, get_param_importances
 
-from plyground.studies.confirmation import Arm, best_of
+from plyground.studies.confirmation import Arm
 from plyground.studies.design import Design
+from plyground.studies.space import Setting
 from plyground.studies.trials import Result
 
 FEWEST_TRIALS_FOR_IMPORTANCE = 3
@@ -19,7 +20,7 @@ class StudyFindings:
     design: Design
     results: list[Result]
     arms: list[Arm]
-    """The first is what the others are compared with: the current setting, or a grid's first without it."""
+    """The first is what the others are compared with: the current setting, or a grid's highest score."""
     study: Study
 
     @cached_property
@@ -36,7 +37,21 @@ class StudyFindings:
 
     @property
     def best(self) -> Arm:
-        return best_of(self.arms)
+        """One that is clearly ahead if there is any, and among equals the highest score."""
+        return max(self.arms, key=lambda arm: (arm.is_clearly_ahead, arm.figures["score"]))
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether the best clearly beats the current setting or, in a grid, every other."""
+        if self.design.kind == "grid":
+            return len(self.arms) > 1 and all(arm.is_clearly_behind for arm in self.arms[1:])
+        return self.best.is_clearly_ahead
+
+    @property
+    def changes(self) -> Setting:
+        """What to change in `params.yaml` to adopt the best setting."""
+        current = next((arm.results for arm in self.arms if arm.setting == self.design.current), [])
+        return self.design.trials.changes(self.best.results, current)
 
     @property
     def complete(self) -> list[Result]:
@@ -57,9 +72,9 @@ class StudyFindings:
             "study": self.design.plan.name,
             "kind": self.design.kind,
             "best": self.best.setting,
-            "confirmed": self.best.confirmed,
+            "confirmed": self.confirmed,
             "trials": {state: states.count(state) for state in ("complete", "pruned", "failed")},
-            "settings": [{"setting": arm.setting, **arm.figures, "confirmed": arm.confirmed} for arm in self.arms],
+            "settings": [{"setting": arm.setting, **arm.figures} for arm in self.arms],
             "pareto_front": [
                 {"trial": result.number, "setting": result.setting, "score": result.score, "cost": result.cost}
                 for result in self.pareto_front

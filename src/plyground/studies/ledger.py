@@ -1,17 +1,18 @@
 """One Optuna study, as a list of trials that processes claim, report on and finish.
 
 A trial whose process died is claimed again under its own number, with its own setting and seed. So a study that
-was killed ends with the trials that it would have had anyway: none failed, stuck or repeated.
+was killed ends with no trial failed, stuck or repeated.
 """
 
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from statistics import median
 
 import optuna
 from optuna.exceptions import UpdateFinishedTrialError
-from optuna.pruners import MedianPruner
+from optuna.pruners import BasePruner
 from optuna.samplers import TPESampler
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, Trial, TrialState
@@ -24,8 +25,24 @@ from plyground.studies.storage import Storage
 from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result
 
 RANDOM_TRIALS = 8
-TRIALS_BEFORE_PRUNING = 3
+FEWEST_RIVALS = 3
 STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
+
+
+class BelowMedian(BasePruner):
+    """From half-way on. Optuna's own median counts only finished trials, so prunes none of those started together."""
+
+    def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
+        step = trial.last_step or 0
+        curves = (
+            other.intermediate_values for other in study.get_trials(deepcopy=False) if other.number != trial.number
+        )
+        rivals = [curve[step] for curve in curves if step in curve]
+        return (
+            step >= CHECKPOINTS // 2
+            and len(rivals) >= FEWEST_RIVALS
+            and trial.intermediate_values[step] < median(rivals)
+        )
 
 
 class Ledger:
@@ -38,7 +55,7 @@ class Ledger:
                 storage=storage.backend,
                 study_name=plan.name,
                 directions=[StudyDirection.MAXIMIZE, StudyDirection.MINIMIZE][: self.objectives],
-                pruner=MedianPruner(TRIALS_BEFORE_PRUNING, n_warmup_steps=CHECKPOINTS // 2),
+                pruner=BelowMedian(),
                 load_if_exists=True,
             )
         self.study_id = storage.backend.get_study_id_from_name(plan.name)
@@ -60,27 +77,27 @@ class Ledger:
                     return self._take(trial.number)
             return self._take(self.study.ask().number) if len(started) < self.plan.total else None
 
-    def record(self, number: int, outcome: Outcome) -> bool:
-        """Return whether the trial goes on."""
-        trial = self.mine[number]
+    def record(self, number: int, outcome: Outcome) -> None:
+        trial, figures = self.mine[number], ("score", "cost", "samples", "figures", "failure")
+        is_new = outcome.checkpoint not in self._trials()[number].intermediate_values
         with suppress(UpdateFinishedTrialError):  # this process was silent so long that another did the trial
-            figures = ("score", "cost", "samples", "figures", "failure")
             trial.set_user_attr("outcome", {name: getattr(outcome, name) for name in figures})
-            if (
-                self.objectives == 1
-                and not outcome.failure
-                and outcome.checkpoint not in self._trials()[number].intermediate_values
-            ):
+            if self.objectives == 1 and is_new and not outcome.failure:
                 trial.report(outcome.score, outcome.checkpoint)
-            if outcome.failure:
-                self.study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
-            elif outcome.checkpoint == CHECKPOINTS:
-                self.study.tell(trial, [outcome.score, outcome.cost][: self.objectives], skip_if_finished=True)
-            elif number >= len(self.plan.fixed) and trial.should_prune():
-                self.study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
-            else:
-                return True
-        del self.mine[number]
+
+    def settle(self, number: int, outcome: Outcome) -> bool:
+        """End a recorded trial if it is over or should be pruned. Return whether it goes on."""
+        values = None
+        if outcome.failure:
+            state = TrialState.FAIL
+        elif outcome.checkpoint == CHECKPOINTS:
+            state, values = TrialState.COMPLETE, [outcome.score, outcome.cost][: self.objectives]
+        elif number >= len(self.plan.fixed) and self.mine[number].should_prune():
+            state = TrialState.PRUNED
+        else:
+            return True
+        with suppress(UpdateFinishedTrialError):
+            self.study.tell(self.mine.pop(number), values, state, skip_if_finished=True)
         return False
 
     @contextmanager

@@ -34,17 +34,21 @@ def run_trials(
             if not attempts:
                 time.sleep(SECONDS_BETWEEN_LOOKS)
                 continue
-            outcomes, going_on = trials.advance(attempts, ledger.plan, workers), []
+            outcomes = trials.advance(attempts, ledger.plan, workers)
             for attempt, outcome in zip(attempts, outcomes, strict=True):
                 if models and outcome.model:  # before the storage hears of it, so a finished trial has its model
                     outcome.model.save(model_folder(models, attempt.number))
-                if ledger.record(attempt.number, outcome):
-                    going_on.append(attempt._replace(carried=outcome.carried))
+                ledger.record(attempt.number, outcome)
+            going_on = [
+                attempt._replace(carried=outcome.carried)
+                for attempt, outcome in zip(attempts, outcomes, strict=True)
+                if ledger.settle(attempt.number, outcome)
+            ]
             results = ledger.results()
             ended = {attempt.number for attempt in attempts} - {attempt.number for attempt in going_on}
             for result in (result for result in results if result.number in ended):
                 left = (time.monotonic() - started) * (total - len(results)) / (len(results) - already)
-                say(f"{_line(result)} ({len(results)} of {total} done, {duration(left)} left)")
+                say(f"{ledger.plan.noun} {_line(result)} ({len(results)} of {total} done, {duration(left)} left)")
                 on_finish(result)
             attempts = going_on
     return ledger.results()
@@ -52,4 +56,4 @@ def run_trials(
 
 def _line(result: Result) -> str:
     ending = result.failure or f"{result.score:.1%}" + (", pruned" if result.state == "pruned" else "")
-    return f"Trial {result.number}, {describe(result.setting)}: {ending}"
+    return f"{result.number}, {describe(result.setting)}: {ending}"

@@ -47,6 +47,11 @@ class PlayTrials(Trials):
     def parameters(self, result: Result) -> dict[str, Any]:
         return setting_of(self.params, SEARCH_KEYS) | result.setting | {"model": self.params.sweep.play.model}
 
+    def player(self, setting: Setting) -> str:
+        values = with_setting(self.params, setting).evaluate.spec().model_dump(exclude={"model", "device", "seconds"})
+        options = ",".join(f"{key}={value}".lower() for key, value in values.items() if key != "top_k" or value)
+        return f"mcts:model={self.params.sweep.play.model},{options}"
+
     def merits(self, results: Sequence[Result]) -> list[float]:
         """The score above what is usual at the trial's cost. By score alone, the dearest trials would win."""
         scores, costs = np.array([result.score for result in results]), np.log2([result.cost for result in results])

@@ -36,7 +36,15 @@ def comparison(figure: Figure, findings: StudyFindings) -> list[Row]:
     for row, arm in enumerate(findings.arms):
         score, low, high = (arm.figures[key] for key in ("score", "score_low", "score_high"))
         errors = None if low is None else [[score - low], [high - score]]
-        axes.errorbar(score, row, xerr=errors, fmt="o", color=COLOURS[row == 0], capsize=4, markersize=7)
+        axes.errorbar(
+            score,
+            row,
+            xerr=errors,
+            fmt="o",
+            color=COLOURS[arm.setting == findings.design.current],
+            capsize=4,
+            markersize=7,
+        )
         if len(arm.results) > 1:
             axes.plot(
                 [result.score for result in arm.results], [row + 0.15] * len(arm.results), "|", color="grey", ms=10
@@ -98,7 +106,7 @@ def importance(figure: Figure, findings: StudyFindings) -> list[Row]:
 
 def curves(figure: Figure, findings: StudyFindings) -> list[Row]:
     axes, labelled = figure.subplots(), set()
-    settings = findings.design.compared
+    settings = findings.design.combinations
     for result in (result for result in findings.results if not result.failure):
         if findings.design.kind == "grid":
             label, colour = describe(result.setting), COLOURS[settings.index(result.setting) % len(COLOURS)]

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from ruamel.yaml.comments import CommentedMap
 
+from plyground.errors import UserError
 from plyground.files import atomic, write_json, write_text
 from plyground.stages.params_file import as_text, assign
 from plyground.stages.report.markdown import code, table
@@ -19,7 +20,7 @@ FILES = REPORT, PLOTS, RESULT, BEST = ("report.md", "plots", "result.json", "bes
 METHODS = {
     "play": "The finalists are the trials that scored most for their cost. With the current simulations, each played",
     "training": "The current setting and the finalists trained again, from {seeds} fresh seeds each. Each model played",
-    "grid": "Each setting trained from {seeds} seeds. Each model played",
+    "grid": "Each setting trained from the same seeds, {seeds} in all. Each model played",
 }
 CAPTIONS = {
     "history": "Each trial's score, in order",
@@ -30,27 +31,43 @@ CAPTIONS = {
 }
 
 
+def claim_folder(folder: Path) -> None:
+    """Before the trials, make sure that the report can be written and will replace only another study's."""
+    taken = [name for name in FILES if (folder / name).exists()]
+    if taken and not (folder / RESULT).exists():
+        raise UserError(f"{folder} already has {taken[0]}, which is not a study's. Choose another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
 def write_report(findings: StudyFindings, folder: Path) -> None:
+    write_json(folder / RESULT, findings.as_dict())  # first, since it marks the folder as a study's
     with atomic(folder / PLOTS) as partial:
         plots = draw_all(findings, partial)
     changes = CommentedMap()
-    for key, value in findings.design.trials.changes(findings.best.results, findings.arms[0].results).items():
+    for key, value in findings.changes.items():
         assign(changes, key, value)
-    write_text(folder / BEST, f"# {verdict(findings)}\n{as_text(changes)}")
-    write_json(folder / RESULT, findings.as_dict())
-    paragraphs = [*_answer(findings, folder), *_trials(findings, plots)]
+    write_text(folder / BEST, f"# {findings.design.plan.name}. {verdict(findings)}\n{as_text(changes)}")
+    evidence = _evidence(findings) if len(findings.arms) > 1 or findings.design.kind == "grid" else []
+    paragraphs = [*_answer(findings, folder), *evidence, *_trials(findings, plots)]
     write_text(folder / REPORT, "\n\n".join(paragraphs) + "\n")
 
 
 def verdict(findings: StudyFindings) -> str:
-    best, baseline = findings.best, findings.arms[0]
-    other = describe(baseline.setting) if findings.design.kind == "grid" else "the current setting"
-    if best is baseline:
-        return f"Not confirmed: nothing scored higher than {other}."
-    lead = f"{describe(best.setting)} gains {_points(best, 'gain')} points on {other}"
-    if best.figures["gain_low"] is None:
+    (first, *others), best = findings.arms, findings.best
+    if not others:
+        return "Not confirmed: there was no other setting to compare at equal cost. See the trials."
+    if findings.design.kind == "grid":
+        judged = others[0]
+        gap = _points(judged, "gain")
+        lead = f"{describe(best.setting)} is best; the gap of the next, {describe(judged.setting)}, is {gap} points"
+    elif best is first:
+        return "Not confirmed: on fresh seeds, no finalist scored higher than the current setting."
+    else:
+        judged = best
+        lead = f"{describe(best.setting)} gains {_points(best, 'gain')} points on the current setting"
+    if judged.figures["gain_low"] is None:
         return f"Not confirmed: {lead}, but one sample gives no interval."
-    return f"Confirmed: {lead}." if best.confirmed else f"Not confirmed: {lead}, which may be luck."
+    return f"Confirmed: {lead}." if findings.confirmed else f"Not confirmed: {lead}. The lead may be luck."
 
 
 def apply_command(folder: Path) -> str:
@@ -59,16 +76,24 @@ def apply_command(folder: Path) -> str:
 
 
 def _answer(findings: StudyFindings, folder: Path) -> Iterable[str]:
-    design, settings = findings.design, findings.design.settings
-    yield f"# {design.plan.name}"
+    yield f"# {findings.design.plan.name}"
     yield f"**{verdict(findings)}**"
-    yield f"[{BEST}]({BEST}) holds the best setting. To use it, run {code(apply_command(folder))}."
+    advice = "To adopt it" if findings.confirmed else "There is no evidence for a change. To make it anyway"
+    yield f"[{BEST}]({BEST}) holds the best setting. {advice}, run {code(apply_command(folder))}."
+    if scaled := {key: value for key, value in findings.changes.items() if findings.best.setting.get(key) != value}:
+        yield f"So that a full run costs what it does now, the file has {code(describe(scaled))}."
+    if player := findings.design.trials.player(findings.best.setting):
+        yield f"That changes how the pipeline measures a model. Other commands take it as the player {code(player)}."
+
+
+def _evidence(findings: StudyFindings) -> Iterable[str]:
+    design, settings = findings.design, findings.design.settings
     yield "## The evidence"
     games = settings.games if design.kind == "grid" else settings.confirmation_games
     method = METHODS[design.kind].format(seeds=design.replays)
     yield (
         f"{method} {games:,} games against {code(settings.opponent)}, from fresh openings of four plies with both "
-        f"colours. Brackets hold 95% intervals across {'pairs of games' if design.kind == 'play' else 'seeds'}. "
+        f"colours. Any brackets hold 95% intervals across {'pairs of games' if design.kind == 'play' else 'seeds'}. "
         f"Gains are over the first row, and their intervals are widened to hold for all comparisons at once."
     )
     figures = [] if design.kind == "play" else ["games", "compute", "seconds"]
@@ -85,7 +110,7 @@ def _answer(findings: StudyFindings, folder: Path) -> Iterable[str]:
     )
     yield table(header, rows)
     if figures:
-        yield "Compute is network evaluations plus training samples. These three are means for one run."
+        yield "The last three columns are means for one run. Compute is network evaluations plus training samples."
     yield "![The compared settings' scores](plots/comparison.png)"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plyground.console import say
-from plyground.errors import TrackingUnreachableError, UserError
+from plyground.errors import UserError
 from plyground.models.devices import resolve_device
 from plyground.stages.layout import store_folder
 from plyground.stages.params import Params
@@ -14,7 +14,7 @@ from plyground.studies.design import Design
 from plyground.studies.findings import StudyFindings
 from plyground.studies.ledger import Ledger
 from plyground.studies.loop import run_trials
-from plyground.studies.report import write_report
+from plyground.studies.report import claim_folder, write_report
 from plyground.studies.storage import Storage
 from plyground.studies.track import StudyMirror
 from plyground.studies.trials import Result
@@ -23,23 +23,23 @@ from plyground.workers import Workers
 
 def run_sweep(params: Params, design: Design, out: Path) -> StudyFindings:
     """In the project in the current folder. The report goes to `out`."""
-    out.mkdir(parents=True, exist_ok=True)  # fail before the trials, not after
+    claim_folder(out)
     models = Path("models", "sweeps", design.plan.name)
     storage = Storage(store_folder(Path()), params.sweep.storage)
     on_gpu = design.kind != "play" and resolve_device(params.device) != "cpu"
     with storage.open():
         with params.pool(on_gpu) as workers:
             mirror = StudyMirror(design, project_store(params), params.tracking, storage, models)
-            say(f"{design.plan.name}: {design.plan.total} trials against {design.settings.opponent}")
+            say(f"{design.plan.name}: trials 0 to {design.plan.total - 1}, against {design.settings.opponent}")
             findings = conduct(design, storage, workers, models, mirror.send_if_reachable)
         with storage.exclusive():  # a process that shared the study writes the same files
             write_report(findings, out)
         try:
             mirror.finish(findings, out)
-        except TrackingUnreachableError as error:
-            raise TrackingUnreachableError(
+        except UserError as error:
+            raise type(error)(
                 f"{error} The trials, their models and {(out / 'report.md').as_posix()} are all saved. Run again when "
-                "it is back: only the sending is repeated."
+                "MLflow works: only the sending is repeated."
             ) from None
     return findings
 
@@ -53,13 +53,25 @@ def conduct(
 ) -> StudyFindings:
     trials, settings = design.trials, design.settings
     ledger = Ledger(storage, design.plan, design.space, trials.cost_is_an_objective)
-    results = run_trials(ledger, trials, workers, models, on_finish)
-    if design.kind == "grid":  # nothing was chosen, so its own runs are fair evidence
-        return StudyFindings(design, results, weigh(results, design.compared, settings.games), ledger.study)
-    if results[0].failure:
-        raise UserError(f"Trial 0, the current setting, failed: {results[0].failure}")
-    compared = [*design.compared, *finalists(trials, results, settings.finalists)]
+
+    def finished(result: Result) -> None:
+        on_finish(result)
+        _check_current(design, [result])
+
+    _check_current(design, ledger.results())
+    results = run_trials(ledger, trials, workers, models, finished)
+    _check_current(design, results)
+    if design.kind == "grid":  # no run was chosen by its score, so all are fair evidence
+        return StudyFindings(design, results, weigh(results, design.combinations, settings.games, True), ledger.study)
+    compared = [design.current, *finalists(trials, results, settings.finalists)]
+    if len(compared) == 1:
+        return StudyFindings(design, results, weigh(results[:1], compared, settings.games), ledger.study)
     plan = replay_plan(design.plan.name, compared, design.replays, settings.confirmation_games)
-    say(f"Confirmation: the current setting and {len(compared) - 1} finalists, on fresh seeds")
+    say("Confirmation: the current setting and the finalists, on fresh seeds")
     replays = run_trials(Ledger(storage, plan, design.space, trials.cost_is_an_objective), trials, workers)
     return StudyFindings(design, results, weigh(replays, compared, plan.games), ledger.study)
+
+
+def _check_current(design: Design, results: list[Result]) -> None:
+    if design.kind != "grid" and results and results[0].number == 0 and results[0].failure:
+        raise UserError(f"Trial 0, the current setting, failed: {results[0].failure}")

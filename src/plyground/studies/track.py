@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from plyground.console import say
-from plyground.errors import TrackingUnreachableError
+from plyground.errors import UserError
 from plyground.files import digest_path
 from plyground.stages.track import origin_tags
 from plyground.studies.design import Design
@@ -39,21 +39,20 @@ class StudyMirror:
                 with self._parent() as parent:
                     if result:
                         self._child(parent, result)
-        except TrackingUnreachableError as error:
+        except UserError as error:
             say(f"Warning: {error} The study goes on, and at its end sends whatever is missing.")
             self.is_reachable = False
 
     def finish(self, findings: StudyFindings, report: Path) -> None:
-        """Figures for the whole study are logged at the number of its trials, so a longer study adds a point."""
-        step, best = self.design.plan.total, findings.best
+        best = findings.best
         with self._parent() as parent:
             for result in findings.results:
                 if result.number not in self.sent:
                     self._child(parent, result)
             for arm in findings.arms if self.design.kind == "grid" else []:
                 for result in arm.results:
-                    self._child(parent, result, {step: _known(arm.figures, "setting/")})
-            parent.log_points({step: _known(best.figures, "best/") | {"confirmed": best.confirmed}})
+                    self._child(parent, result, _known(arm.figures, "setting/"))
+            parent.log_summary(_known(best.figures, "best/") | {"confirmed": findings.confirmed})
             parent.tag("best", describe(best.setting))
             for name in FILES:
                 parent.log_file(report / name, "report")
@@ -64,10 +63,10 @@ class StudyMirror:
         name = self.design.plan.name
         with self.storage.exclusive(), self.store.open() as client:  # or two machines could each start a parent
             parent = Mirror(self.store, client, self.settings.experiment or self.design.game.name, name)
-            parent.attach(self.settings.run_name or name, self.design.parameters(), self.tags, {})
+            parent.attach(name, self.design.parameters(), self.tags, {})
             yield parent
 
-    def _child(self, parent: Mirror, result: Result, extra: dict[int, dict[str, float]] | None = None) -> None:
+    def _child(self, parent: Mirror, result: Result, summary: dict[str, float] | None = None) -> None:
         name = f"{self.design.plan.name}-t{result.number:02}"
         child = Mirror(self.store, parent.client, self.settings.experiment or self.design.game.name, name)
         tags = self.tags | {PARENT: parent.run_id, SETTING: describe(result.setting), "state": result.state}
@@ -79,7 +78,7 @@ class StudyMirror:
             last = max(points, default=CHECKPOINTS)
             child.log_points(points | {last: {"score": result.score, "cost": result.cost, **result.figures}})
             parent.log_points({result.number: {"trial/score": result.score}})
-        child.log_points(extra or {})
+        child.log_summary(summary or {})
         if (folder := model_folder(self.models, result.number)).exists():  # else another machine holds and sends it
             child.log_model(folder, digest_path(folder))
         child.finish(STATUSES[result.state])
@@ -87,4 +86,6 @@ class StudyMirror:
 
 
 def _known(figures: dict[str, float | None], prefix: str) -> dict[str, float]:
+    """The setting that the others are compared with gains nothing, which has to replace any earlier gain."""
+    figures = dict.fromkeys(("gain", "gain_low", "gain_high"), 0.0) | figures
     return {prefix + key: value for key, value in figures.items() if value is not None}

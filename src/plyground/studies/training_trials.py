@@ -35,6 +35,8 @@ from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result
 from plyground.workers import Workers
 
 SCHEDULE = "train.schedule_generations"
+CACHE_MEGABYTES = 64  # a hit costs no compute, so all the machines of a study must have the same cache
+MOST_OVERSPENT = 1.1
 
 
 class Checkpoint(NamedTuple):
@@ -61,7 +63,7 @@ class TrainingTrials(Trials):
         generations = setting.get("generations", self.generations)
         schedule = round(self.params.train.schedule_generations * generations / self.params.last_generation)
         short = {"generations": generations, SCHEDULE: max(1, schedule), "seed": seed}
-        one_core = {"workers": 1, "cluster": None, "train.devices": 1}
+        one_core = {"workers": 1, "cluster": None, "train.devices": 1, "cache_megabytes": CACHE_MEGABYTES}
         return with_setting(self.params, short | setting | one_core)
 
     def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
@@ -78,15 +80,18 @@ class TrainingTrials(Trials):
         return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
-        """A full run keeps its cost too: its games and generations change in the same ratio as the trials' did."""
+        """A full run keeps its cost too: its games and generations change in the same ratio as the trials' did.
+
+        If the current setting was not measured, the ratio of games is unknown, and they are left alone.
+        """
         changes = dict(best[0].setting)
-        ours, theirs = (results[0].setting.get("generations", 1) for results in (best, current))
+        longer = changes.get("generations", self.generations) / self.generations
         if "generations" in changes:
-            changes["generations"] = max(1, round(self.params.last_generation * ours / theirs))
-            changes.setdefault(SCHEDULE, max(1, round(self.params.train.schedule_generations * ours / theirs)))
-        if self.compute:
+            changes["generations"] = max(1, round(self.params.last_generation * longer))
+            changes.setdefault(SCHEDULE, max(1, round(self.params.train.schedule_generations * longer)))
+        if self.compute and current:
             games, usual = (fmean(result.figures["games"] for result in results) for results in (best, current))
-            changes["selfplay.games"] = max(4, round(self.params.selfplay.games * games / usual * theirs / ours))
+            changes["selfplay.games"] = max(4, round(self.params.selfplay.games * games / usual / longer))
         return changes
 
     def _to_next_checkpoint(self, games: int, watched: bool, attempt: Attempt) -> Outcome:
@@ -115,6 +120,8 @@ class TrainingTrials(Trials):
         while checkpoint(generation) < aim:
             generation += 1
             spent.update(self._one_generation(params, layout, generation, spent["compute"]))
+            if self.compute and spent["compute"] > MOST_OVERSPENT * self.compute + params.train.batch_size:
+                raise UserError("Even its fewest games cost more than sweep.training.compute. Raise that.")
         model = load_model(layout.model(generation), game)
         players = (network_player(game, model, params.evaluate), self.opponent)
         score = play_match(players, games, derive_seed(attempt.seed, "trial", generation), Workers(1)).score

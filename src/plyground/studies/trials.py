@@ -24,6 +24,7 @@ class Plan(NamedTuple):
     """For each measurement."""
     watched: bool = True
     """Whether trials are measured on the way, as well as at the end."""
+    noun: str = "Trial"
 
 
 class Attempt(NamedTuple):
@@ -87,6 +88,10 @@ class Trials(ABC):
     def parameters(self, result: Result) -> dict[str, Any]:
         """For a trial's MLflow run."""
 
+    def player(self, setting: Setting) -> str | None:
+        """The player that has this setting, as commands take it, if one does."""
+        return None
+
     def merits(self, results: Sequence[Result]) -> list[float]:
         """What finalists are chosen by."""
         return [result.score for result in results]
@@ -96,5 +101,5 @@ class Trials(ABC):
         return setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
-        """What to change in `params.yaml` to adopt a setting, given its replays and those of the current one."""
+        """What to change in `params.yaml` to adopt a setting, given its replays and any of the current one."""
         return best[0].setting

@@ -77,6 +77,12 @@ class Mirror:
             self.client.log_batch(self.run_id, metrics=missing)
             self.run = self.client.get_run(self.run_id)
 
+    def log_summary(self, figures: Mapping[str, float]) -> None:
+        """Figures that a later look may revise. A revision goes one step on, and MLflow shows the last step."""
+        if any(self.run.data.metrics.get(key) != value for key, value in figures.items()):
+            steps = (point.step for key in figures for point in self.client.get_metric_history(self.run_id, key))
+            self.log_points({max(steps, default=-1) + 1: figures})
+
     def log_file(self, path: Path, folder: str) -> None:
         """A file or a whole folder, into a folder of the run's artifacts."""
         self.client.log_artifact(self.run_id, str(path), folder)

@@ -17,7 +17,7 @@ class TrackedRun(NamedTuple):
 
 
 def find_runs(store: Store, wanted: list[str]) -> list[TrackedRun]:
-    """Each of `wanted` is a run's name, its id or the start of that. A sweep stands for its trials."""
+    """Each of `wanted` is a run's name, its id or the start of that. A sweep stands for its complete trials."""
     if not store.exists():
         raise UserError(f"There is no MLflow store in {store.folder}. Run this in a project that has runs.")
     with store.open() as client:
@@ -25,7 +25,9 @@ def find_runs(store: Store, wanted: list[str]) -> list[TrackedRun]:
     found: dict[str, TrackedRun] = {}
     for text in wanted:
         named = _named(text, runs)
-        children = [run for run in runs if run.data.tags.get(PARENT) == named.info.run_id]
+        children = [
+            run for run in runs if run.data.tags.get(PARENT) == named.info.run_id and run.info.status == "FINISHED"
+        ]
         with_models = [tracked for run in reversed(children or [named]) if (tracked := _tracked(run))]
         if not with_models:
             raise UserError(f"The run {excerpt(text)} holds no model. A play study trains none.")
@@ -50,7 +52,7 @@ def _named(text: str, runs: list[Any]) -> Any:
     ]
     if not matches:
         names = [run.info.run_name for run in runs if PARENT not in run.data.tags]
-        raise UserError(f"There is no run {excerpt(text)}. {suggest(text, names[:20])}")
+        raise UserError(f"There is no run or model folder {excerpt(text)}. {suggest(text, names[:20])}")
     if len(matches) > 1:
         ids = ", ".join(run.info.run_id[:8] for run in matches[:20])
         raise UserError(f"{len(matches)} runs answer to {excerpt(text)}. Give one of their ids: {ids}.")
