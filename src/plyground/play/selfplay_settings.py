@@ -6,11 +6,12 @@ from plyground.search.settings import PuctSettings
 
 
 class SelfPlaySettings(PuctSettings):
-    games: int = Field(2000, ge=4, le=1_000_000)
-    simulations: int = Field(40, ge=1, le=100_000)
+    games: int = Field(3000, ge=4, le=1_000_000)
+    simulations: int = Field(16, ge=1, le=100_000)
+    c_puct: float = Field(0.796, gt=0, le=100)
     noise_weight: float = Field(0.25, ge=0, le=1)
     noise_alpha: float = Field(1.0, ge=0.001, le=1000)
-    temperature: float = Field(1.0, ge=0, le=100)
+    temperature: float = Field(0.527, ge=0, le=100)
     temperature_plies: int = Field(6, ge=0)
     late_temperature: float = Field(0.3, ge=0, le=100)
     temperature_decay: float = Field(0.97, gt=0, le=1)

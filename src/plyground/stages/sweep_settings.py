@@ -76,7 +76,7 @@ class TrainingStudySettings(StudySettings):
         {
             "c_puct": Dimension(low=0.5, high=4, scale="log"),
             "temperature": Dimension(low=0.3, high=2),
-            "simulations": Dimension(low=16, high=128, scale="log"),
+            "simulations": Dimension(low=6, high=64, scale="log"),
         }
     )
 

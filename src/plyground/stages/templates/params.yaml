@@ -12,15 +12,15 @@ network:
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
-  games: 2000                     # each generation
-  simulations: 40                 # each move
-  c_puct: 1.5                     # exploration: higher trusts the priors for longer
+  games: 3000                     # each generation
+  simulations: 16                 # each move
+  c_puct: 0.796                   # exploration: higher trusts the priors for longer
   first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
   proofs: true                    # pass certain wins, draws and losses up the tree
   top_k: null                     # search only this many of the highest priors; null searches all
   noise_weight: 0.25              # the share of the root's priors given to Dirichlet noise
   noise_alpha: 1.0                # lower puts the noise on fewer moves; about 10 / legal moves
-  temperature: 1.0                # moves are drawn in proportion to visits^(1/T); 0 is the most visited
+  temperature: 0.527              # moves are drawn in proportion to visits^(1/T); 0 is the most visited
   temperature_plies: 6            # for this many searched plies of a game
   late_temperature: 0.3           # and this after them
   temperature_decay: 0.97         # each generation multiplies both temperatures by this
@@ -97,7 +97,7 @@ sweep:                            # for `plyground sweep`; no stage of the main 
     space:                        # any key of network, selfplay or train, such as train.learning_rate
       c_puct: {low: 0.5, high: 4, scale: log}
       temperature: {low: 0.3, high: 2}
-      simulations: {low: 16, high: 128, scale: log}
+      simulations: {low: 6, high: 64, scale: log}
 
 workers: 0                        # processes for games and trials; 0 is one a core
 cluster: null                     # a running Ray cluster's HOST:PORT, whose cores are used instead

@@ -9,7 +9,7 @@ connect4:
 quick:                            # the whole chain in a few minutes, to see it work
   generations: 2
   network: {blocks: 2, channels: 16}
-  selfplay: {games: 600, simulations: 32}
+  selfplay: {games: 600}
   train: {batch_size: 128, schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
   evaluate: {opponents: ["rollout:sims=30", "rollout:sims=300"], games: 60, baseline_games: 100}
   solve: {positions: 200, plies_from_end: 10}
@@ -22,6 +22,9 @@ quick:                            # the whole chain in a few minutes, to see it 
 textbook:                         # plain AlphaZero, with none of the extras
   selfplay:
     games: 1400
+    simulations: 40
+    c_puct: 1.5
+    temperature: 1.0
     first_play_reduction: null
     proofs: false
     temperature_plies: 15
@@ -33,6 +36,7 @@ textbook:                         # plain AlphaZero, with none of the extras
 long:                             # a larger network, more generations and stronger opponents: hours on two cores
   generations: 24
   network: {blocks: 4, channels: 48}
+  selfplay: {simulations: 40}
   train: {schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
   evaluate: {games: 200}
   crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
@@ -40,19 +44,19 @@ long:                             # a larger network, more generations and stron
 gpu:                              # far more games and a larger network, for a machine with a CUDA GPU
   generations: 24
   network: {blocks: 5, channels: 64}
-  selfplay: {games: 8000, simulations: 100}
+  selfplay: {games: 8000, simulations: 100, c_puct: 1.5, temperature: 1.0}
   train: {batch_size: 1024, schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
   evaluate: {games: 200}
   crossover: {rollouts: [1000, 10000, 100000], games: 400}
 
 othello6:
   game: othello6
-  selfplay: {games: 1200, simulations: 48, random_opening_plies: 8}
+  selfplay: {games: 1200, simulations: 48, c_puct: 1.5, temperature: 1.0, random_opening_plies: 8}
   evaluate: {games: 60, baseline_games: 200}
   crossover: {games: 120}
 
 othello8:
   game: othello8
-  selfplay: {games: 1200, simulations: 48, random_opening_plies: 8}
+  selfplay: {games: 1200, simulations: 48, c_puct: 1.5, temperature: 1.0, random_opening_plies: 8}
   evaluate: {games: 60, baseline_games: 200}
   crossover: {games: 120}
