@@ -9,6 +9,7 @@ network:
   blocks: 3
   channels: 32
   attention_heads: 2              # transformer only; must divide channels
+  heads: dense                    # dense fits any game; cells is smaller, for a game whose moves are cells
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
@@ -42,6 +43,7 @@ train:
   schedule_generations: 9         # by this generation, and then stays there
   weight_decay: 0.05
   value_loss_weight: 1.0          # the policy loss has weight 1
+  ownership_loss_weight: 1.0      # with cell heads, where the game has it: learn whose each cell will be
   gradient_clip: 1.0              # the largest norm of the gradient
   devices: 1                      # more than 1 shares each batch among so many GPUs or CPU processes, by DDP
   precision: 32-true              # or bf16-mixed or 16-mixed; models are saved and played in 32 bits

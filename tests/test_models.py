@@ -10,7 +10,7 @@ from plyground.games.conformance import planes_of
 from plyground.models.devices import resolve_device
 from plyground.models.evaluators import OnnxEvaluator
 from plyground.models.model import find_model, load_model, results_beside
-from plyground.models.torch_evaluator import TorchEvaluator, is_available
+from plyground.models.torch_evaluator import TorchEvaluator, device_count
 from plyground.networks.settings import NetworkSettings
 from plyground.training.export import random_model
 
@@ -67,7 +67,7 @@ def test_shipped_models_come_with_their_own_results(name):
 
 
 def test_an_absent_device_is_refused():
-    absent = next(device for device in ("cuda", "mps") if not is_available(device))
+    absent = next(device for device in ("cuda", "mps") if not device_count(device))
     with pytest.raises(plyground.UserError, match="not available"):
         resolve_device(absent)
 

@@ -79,6 +79,8 @@ class Game:
     """The most moves that can be legal at once, where that is far fewer than the number of names."""
     setup: Callable[[str], tuple[State, int] | None] | None = None
     """(text): the state and the side to move (0 or 1) of a written board, or None if the text is no board."""
+    ownership: Callable[[State], Sequence[int]] | None = None
+    """(state): for each cell of a finished game, 1 if it counts for the side to move, -1 for the other, or 0."""
     solved_positions: Path | None = None
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
     perft_counts_finished: bool = False

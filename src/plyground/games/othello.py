@@ -138,6 +138,11 @@ def setup(text: str, size: int) -> tuple[State, int] | None:
     return state_from(written[1], size, side), side
 
 
+def ownership(state: State) -> list[int]:
+    mine, theirs, board = (int(bits) for bits in state[[MINE, THEIRS, BOARD]])
+    return [(mine >> bit & 1) - (theirs >> bit & 1) for bit in range(64) if board >> bit & 1]
+
+
 def draw(state: State) -> str:
     size = int(state[SIZE])
     black, white = (int(state[THEIRS]), int(state[MINE])) if state[SIDE] else (int(state[MINE]), int(state[THEIRS]))
@@ -159,6 +164,7 @@ def othello(size: int) -> Game:
         symmetries=square_symmetries(size, extra_moves=1),
         colours=("Black (X)", "White (O)"),
         setup=partial(setup, size=size),
+        ownership=ownership,
         perft_counts_finished=True,
     )
 

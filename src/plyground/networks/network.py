@@ -2,12 +2,10 @@
 
 from torch import Tensor, nn
 
-from plyground.networks.resnet import convolution, residual_trunk
+from plyground.networks.heads import cell_heads, dense_heads
+from plyground.networks.resnet import residual_trunk
 from plyground.networks.settings import NetworkSettings
 from plyground.networks.transformer import TransformerTrunk
-
-HEAD_CHANNELS = 16
-VALUE_UNITS = 64
 
 
 class Network(nn.Module):
@@ -19,12 +17,17 @@ class Network(nn.Module):
             self.trunk = residual_trunk(planes, settings.channels, settings.blocks)
         else:
             self.trunk = TransformerTrunk(shape, settings.channels, settings.blocks, settings.attention_heads)
-        features = HEAD_CHANNELS * height * width
-        self.neck = nn.Sequential(convolution(settings.channels, HEAD_CHANNELS, size=1), nn.ReLU(), nn.Flatten())
-        self.policy_head = nn.Linear(features, actions)
-        self.value_head = nn.Sequential(nn.Linear(features, VALUE_UNITS), nn.ReLU(), nn.Linear(VALUE_UNITS, 1))
+        heads = (cell_heads if settings.heads == "cells" else dense_heads)(settings.channels, height * width, actions)
+        self.neck, self.policy_head, self.value_head, self.ownership_head = heads
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """Move logits (batch, actions), and the expected result for the side to move (batch,)."""
+        return self._policy_and_value(self.neck(self.trunk(planes)))
+
+    def with_ownership(self, planes: Tensor) -> tuple[Tensor, Tensor, Tensor | None]:
+        """For training: also whose each cell will be in the end (batch, cells), if the heads can say."""
         features = self.neck(self.trunk(planes))
+        return *self._policy_and_value(features), self.ownership_head(features) if self.ownership_head else None
+
+    def _policy_and_value(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.policy_head(features), self.value_head(features).tanh().flatten()

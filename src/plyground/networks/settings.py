@@ -12,6 +12,7 @@ class NetworkSettings(Settings):
     blocks: int = Field(3, ge=1, le=64)
     channels: int = Field(32, ge=4, le=1024)
     attention_heads: int = Field(2, ge=1, le=32)
+    heads: Literal["dense", "cells"] = "dense"
     encoding: str | None = None
 
     @model_validator(mode="after")

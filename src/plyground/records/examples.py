@@ -1,4 +1,4 @@
-"""Replaying records into what a network learns from: planes, a policy target and a value target."""
+"""What a network learns from: planes, and the targets for its policy, value and ownership."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,29 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from plyground.errors import UserError
 from plyground.games.arrays import Floats, Ints
-from plyground.games.canonical import Viewer, look_at, new_viewer, write_turned
-from plyground.games.compiling import entry_point
 from plyground.games.contract import Game
-from plyground.games.line import Line, empty_line, moves_at, outcome_at, push
-from plyground.games.position import start_position
-from plyground.games.rules import Rules
-from plyground.records.record import GameRecord
+from plyground.records.record import UNEARNED_ENDINGS, GameRecord
+from plyground.records.replay import replay
 
 
 @dataclass(frozen=True)
 class Examples:
     """Positions in their canonical orientation, one a row.
 
-    planes: (positions, planes, cells), in half precision to halve the replay window's memory
+    planes, owners, keys: as in `Replay`
     policies: (positions, actions), sparse, each row summing to 1
-    keys: equal for equal planes
+    values: NaN where the result is unknown
     """
 
     planes: NDArray[np.float16]
     policies: Any
     values: Floats
+    owners: NDArray[np.float16]
     weights: Floats
     keys: NDArray[np.uint64]
 
@@ -47,6 +43,7 @@ class Examples:
             planes=np.concatenate([part.planes for part in parts]),
             policies=sparse.vstack([part.policies for part in parts], format="csr"),
             values=np.concatenate([part.values for part in parts]),
+            owners=np.concatenate([part.owners for part in parts]),
             weights=np.concatenate([part.weights for part in parts]),
             keys=np.concatenate([part.keys for part in parts]),
         )
@@ -61,7 +58,8 @@ class Examples:
         shares = (self.weights / seen[group]).astype(np.float32)
         average = sparse.csr_array((shares, (group, np.arange(len(self)))), shape=(len(keys), len(self)))
         weights = np.where(seen > 1, np.log2(seen) + 1, seen).astype(np.float32)
-        return type(self)(self.planes[first], average @ self.policies, average @ self.values, weights, keys)
+        owners = (average @ self.owners.astype(np.float32)).astype(np.float16)
+        return type(self)(self.planes[first], average @ self.policies, average @ self.values, owners, weights, keys)
 
 
 def value_targets(record: GameRecord, search_share: float) -> list[float]:
@@ -70,7 +68,8 @@ def value_targets(record: GameRecord, search_share: float) -> list[float]:
     With a share of 0 this is the outcome. More lets a position be judged by the searches that followed it,
     rather than by a blunder many moves later.
     """
-    target = np.nan if record.result is None else record.result * (-1) ** len(record.moves)
+    result = None if record.ending in UNEARNED_ENDINGS else record.result
+    target = np.nan if result is None else result * (-1) ** len(record.moves)
     targets = []
     for value in reversed(record.values):
         target = -target
@@ -81,26 +80,12 @@ def value_targets(record: GameRecord, search_share: float) -> list[float]:
 
 
 def examples_from(game: Game, encoding: str, records: Sequence[GameRecord], search_share: float) -> Examples:
-    """Every ply of the records that has a weight and a known value."""
-    viewer, line, rules = new_viewer(game, encoding), empty_line(game), game.rules_for(encoding)
-    plies = sum(len(record.moves) for record in records)
-    planes = np.empty((plies, *viewer.flat.shape), np.float32)
-    keys, symmetries = np.empty(plies, np.uint64), np.empty(plies, np.int64)
-    scratch, row = np.empty(game.max_moves, np.int64), 0
-    for record in records:
-        start_position(game, record.start).copy_into(line)
-        rows = slice(row, row + len(record.moves))
-        moves = np.array(record.moves, np.int64)
-        if not record.is_whole(game.actions) or not _replay(
-            rules, viewer, line, moves, scratch, planes[rows], keys[rows], symmetries[rows]
-        ):
-            raise UserError(f"A recorded game does not fit the rules of {game.name}. Was either of them edited?")
-        row = rows.stop
+    """Every ply of the records that has a weight."""
+    planes, keys, symmetries, owners = replay(game, encoding, records)
     values = np.array([z for record in records for z in value_targets(record, search_share)], np.float32)
     weights = np.array([weight for record in records for weight in record.weights], np.float32)
-    policies = _policy_targets(records, viewer.moves, symmetries)
-    everything = Examples(planes.astype(np.float16), policies, values, weights, keys)
-    return everything.take(np.flatnonzero((weights > 0) & ~np.isnan(values)))
+    policies = _policy_targets(records, game.symmetries_for(encoding).moves, symmetries)
+    return Examples(planes, policies, values, owners, weights, keys).take(np.flatnonzero(weights > 0))
 
 
 def _policy_targets(records: Sequence[GameRecord], turned_moves: Ints, symmetries: Ints) -> Any:
@@ -111,25 +96,3 @@ def _policy_targets(records: Sequence[GameRecord], turned_moves: Ints, symmetrie
     columns = turned_moves[symmetries[rows], np.fromiter(chain.from_iterable(moves), np.int64)]
     shares = (visits / np.bincount(rows, visits)[rows]).astype(np.float32)
     return sparse.csr_array((shares, (rows, columns)), shape=(len(moves), turned_moves.shape[1]))
-
-
-@entry_point
-def _replay(
-    rules: Rules,
-    viewer: Viewer,
-    line: Line,
-    moves: Ints,
-    scratch: Ints,
-    planes: Floats,
-    keys: NDArray[np.uint64],
-    symmetries: Ints,
-) -> bool:
-    """Encode the position before each move. Return whether all the moves were legal."""
-    for ply in range(len(moves)):
-        if outcome_at(rules, line, ply)[0] or moves[ply] not in scratch[: moves_at(rules, line, ply, scratch)]:
-            return False
-        symmetries[ply] = look_at(rules, viewer, line, ply)
-        keys[ply] = viewer.keys[symmetries[ply]]
-        write_turned(viewer, symmetries[ply], planes[ply])
-        push(rules, line, ply, moves[ply])
-    return True

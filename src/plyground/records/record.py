@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from plyground.games.position import START, Position
 
 ENDED_BY_RULES = "rules"
+RESIGNATION = "resignation"
+UNEARNED_ENDINGS = ("time", "forfeit")
+"""Their results say little about the board, so they are no value targets."""
 
 
 @dataclass
@@ -27,6 +30,10 @@ class GameRecord:
 
     def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float) -> None:
         self._add(move, {option: visits for option, visits in visit_counts.items() if visits}, 1.0, value)
+
+    def add_played_move(self, move: int) -> None:
+        """A move to imitate, of a person or an engine."""
+        self._add(move, {move: 1}, 1.0, None)
 
     def add_unlabelled_move(self, move: int) -> None:
         self._add(move, {}, 0.0, None)

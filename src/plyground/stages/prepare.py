@@ -1,9 +1,14 @@
 """The first stage: refuse a run that cannot work, and write down which code each later stage uses."""
 
+import numpy as np
+
+from plyground.errors import UserError
 from plyground.files import atomic, digest, write_text
 from plyground.games.conformance import check_game
+from plyground.games.contract import Game
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.devices import resolve_device
+from plyground.networks.settings import NetworkSettings
 from plyground.play.factory import make_player
 from plyground.stages.dispatch import STAGES
 from plyground.stages.fingerprints import sources_of
@@ -17,12 +22,19 @@ PRESENTING_STAGES = ("track", "report", "finish")
 def check(params: Params) -> None:
     """What the parameters' types and ranges cannot tell."""
     game = load_game(params.game)
-    game.encoding(params.network.encoding or game.default_encoding)
+    check_network(game, params.network)
     resolve_device(params.device, params.train.devices)
     for opponent in params.evaluate.opponents:
         make_player(game, opponent)
     if game.name not in BUILT_IN:
         check_game(game)
+
+
+def check_network(game: Game, network: NetworkSettings) -> None:
+    _, height, width = game.encoding(network.encoding or game.default_encoding).shape
+    cells, moves = game.symmetries_for(network.encoding or game.default_encoding)
+    if network.heads == "cells" and not np.array_equal(moves[:, : height * width], cells):
+        raise UserError(f"'network.heads' is 'cells', but the moves of {game.name} are not its cells. Use 'dense'.")
 
 
 def run(params: Params, layout: Layout) -> None:

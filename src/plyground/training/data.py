@@ -20,22 +20,29 @@ from plyground.training.settings import TrainSettings
 
 
 class Batch(NamedTuple):
-    """planes: (batch, planes, height, width); policies: (batch, actions); values: (batch,)"""
+    """planes: (batch, planes, height, width); policies: (batch, actions); values: (batch,); owners: (batch, cells)
+
+    An unknown target is NaN.
+    """
 
     planes: torch.Tensor
     policies: torch.Tensor
     values: torch.Tensor
+    owners: torch.Tensor
 
 
 def turned(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tuple[int, int, int]) -> Batch:
-    """The examples as tensors, each under its chosen symmetry: planes and policy turn together."""
+    """The examples as tensors, each under its chosen symmetry: planes and targets turn together."""
     planes, policies = (
         np.empty(examples.planes.shape, np.float32),
         np.empty(examples.policies.shape, np.float32),
     )
     np.put_along_axis(planes, symmetries.cells[choices][:, None], examples.planes, axis=2)
     np.put_along_axis(policies, symmetries.moves[choices], examples.policies.toarray(), axis=1)
-    return Batch(*map(torch.from_numpy, (planes.reshape(-1, *shape), policies, examples.values)))
+    owners = np.full((len(examples), symmetries.cells.shape[1]), np.nan, np.float32)
+    if examples.owners.size:
+        np.put_along_axis(owners, symmetries.cells[choices], examples.owners, axis=1)
+    return Batch(*map(torch.from_numpy, (planes.reshape(-1, *shape), policies, examples.values, owners)))
 
 
 def draw_by_weight(examples: Examples, count: int, rng: np.random.Generator) -> Ints:

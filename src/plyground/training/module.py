@@ -7,27 +7,24 @@ import torch
 from pytorch_lightning import LightningModule
 from pytorch_lightning.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor
-from torch.nn import functional
 
 from plyground.networks.network import Network
 from plyground.training.data import Batch
+from plyground.training.losses import supervised_losses
 from plyground.training.schedule import share_of_peak
-from plyground.training.settings import TrainSettings
+from plyground.training.settings import OptimiserSettings
 
 VALIDATION_SETS = ("validation", "seen")
 LOG_EVERY = 8  # training steps; logging all of them would take a tenth of a small network's time
 
 
 class AlphaZeroModule(LightningModule):
-    def __init__(self, network: Network, settings: TrainSettings, learning_rate: float, steps: int) -> None:
+    def __init__(self, network: Network, settings: OptimiserSettings, learning_rate: float, steps: int) -> None:
         super().__init__()
         self.network, self.settings, self.learning_rate, self.steps = network, settings, learning_rate, steps
 
     def loss(self, batch: Batch, log_as: str | None) -> Tensor:
-        """The cross-entropy from the search's visits to the policy, plus the squared error of the value."""
-        logits, values = self.network(batch.planes)
-        policy_loss = functional.cross_entropy(logits, batch.policies)
-        value_loss = functional.mse_loss(values, batch.values)
+        total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
         if log_as:
             entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
             figures = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy}
@@ -37,10 +34,10 @@ class AlphaZeroModule(LightningModule):
                     figure,
                     on_step=False,
                     on_epoch=True,
-                    batch_size=len(values),
+                    batch_size=len(logits),
                     add_dataloader_idx=False,
                 )
-        return policy_loss + self.settings.value_loss_weight * value_loss
+        return total
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         return self.loss(batch, "train" if batch_idx % LOG_EVERY == 0 else None)

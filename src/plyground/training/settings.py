@@ -7,21 +7,14 @@ from pydantic import Field, field_validator, model_validator
 from plyground.settings import Settings
 
 
-class TrainSettings(Settings):
-    window: int = Field(2, ge=1, le=1000)
-    window_growth: float = Field(0.5, ge=0, le=1)
-    max_window: int = Field(10, ge=1, le=1000)
-    samples_per_position: float = Field(3.0, gt=0, le=1000)
-    merge_repeats: bool = True
-    augment: bool = True
-    search_value_share: float = Field(0.2, ge=0, le=1)
-    validation_share: float = Field(0.04, ge=0.001, le=0.5)
+class OptimiserSettings(Settings):
+    """What every way of learning shares."""
+
     batch_size: int = Field(256, ge=2, le=65_536)
     learning_rate: float = Field(4e-3, gt=0, le=1)
-    final_learning_rate: float = Field(1e-3, gt=0, le=1)
-    schedule_generations: int = Field(9, ge=1, le=1000)
     weight_decay: float = Field(0.05, ge=0, le=1)
     value_loss_weight: float = Field(1.0, ge=0, le=100)
+    ownership_loss_weight: float = Field(1.0, ge=0, le=100)
     gradient_clip: float = Field(1.0, gt=0)
     devices: int = Field(1, ge=1, le=64)
     precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
@@ -36,6 +29,19 @@ class TrainSettings(Settings):
         if self.batch_size % self.devices:
             raise ValueError("batch_size must be a multiple of devices")
         return self
+
+
+class TrainSettings(OptimiserSettings):
+    window: int = Field(2, ge=1, le=1000)
+    window_growth: float = Field(0.5, ge=0, le=1)
+    max_window: int = Field(10, ge=1, le=1000)
+    samples_per_position: float = Field(3.0, gt=0, le=1000)
+    merge_repeats: bool = True
+    augment: bool = True
+    search_value_share: float = Field(0.2, ge=0, le=1)
+    validation_share: float = Field(0.04, ge=0.001, le=0.5)
+    final_learning_rate: float = Field(1e-3, gt=0, le=1)
+    schedule_generations: int = Field(9, ge=1, le=1000)
 
     def window_at(self, generation: int) -> int:
         """How many of the latest generations' games this generation is trained on."""

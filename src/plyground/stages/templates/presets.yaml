@@ -31,7 +31,7 @@ textbook:                         # plain AlphaZero, with none of the extras
     late_temperature: 0.0
     temperature_decay: 1.0
     random_opening_share: 0.0
-  train: {window: 6, window_growth: 0.0, merge_repeats: false, search_value_share: 0.0}
+  train: {window: 6, window_growth: 0.0, merge_repeats: false, search_value_share: 0.0, ownership_loss_weight: 0.0}
 
 long:                             # a larger network, more generations and stronger opponents: hours on two cores
   generations: 24
@@ -51,12 +51,17 @@ gpu:                              # far more games and a larger network, for a m
 
 othello6:
   game: othello6
-  selfplay: {games: 1200, simulations: 48, c_puct: 1.5, temperature: 1.0, random_opening_plies: 8}
-  evaluate: {games: 60, baseline_games: 200}
+  generations: 11
+  network: {heads: cells}
+  selfplay: {random_opening_plies: 8}
+  train: {search_value_share: 0.1, schedule_generations: 11}
+  evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
 
 othello8:
   game: othello8
-  selfplay: {games: 1200, simulations: 48, c_puct: 1.5, temperature: 1.0, random_opening_plies: 8}
-  evaluate: {games: 60, baseline_games: 200}
+  network: {heads: cells}
+  selfplay: {random_opening_plies: 8}
+  train: {search_value_share: 0.1}
+  evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
