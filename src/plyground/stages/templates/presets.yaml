@@ -51,7 +51,7 @@ gpu:                              # far more games and a larger network, for a m
 
 othello6:
   game: othello6
-  generations: 11
+  generations: 7
   network: {heads: cells}
   selfplay: {random_opening_plies: 8}
   train: {search_value_share: 0.1, schedule_generations: 11}
@@ -65,3 +65,12 @@ othello8:
   train: {search_value_share: 0.1}
   evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
+
+go9:                              # from nothing, which takes hours; pipelines/go starts from games and is far quicker
+  game: go9
+  generations: 24
+  network: {blocks: 4, channels: 40, heads: cells}
+  selfplay: {games: 600, noise_alpha: 0.2, random_opening_plies: 6}
+  train: {search_value_share: 0.05, schedule_generations: 24, max_window: 6}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000"], games: 40, baseline_games: 100}
+  crossover: {rollouts: [100, 1000], games: 60, max_simulations: 256}
