@@ -21,7 +21,7 @@ from plyground.workers import Workers
 
 SIMULATIONS = 64
 SECONDS = 3.0
-OPENSPIEL_NAMES = {"connect4": "connect_four", "othello8": "othello"}
+OPENSPIEL_NAMES = {"connect4": "connect_four", "othello8": "othello", "go9": "go(board_size=9,komi=6.5)"}
 
 
 def our_selfplay(game, model, games: int, **changes) -> float:

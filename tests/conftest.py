@@ -22,6 +22,21 @@ def othello6():
 
 
 @pytest.fixture(scope="session")
+def go9():
+    return plyground.game("go9")
+
+
+@pytest.fixture(scope="session")
+def gnugo():
+    from plyground.play.programs import find_program
+
+    try:
+        return find_program("gnugo")[0]
+    except plyground.UserError:
+        pytest.skip("GNU Go is not installed")
+
+
+@pytest.fixture(scope="session")
 def tictactoe():
     return plyground.game(TICTACTOE)
 

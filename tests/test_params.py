@@ -28,8 +28,13 @@ def test_the_template_lists_every_default_and_survives_rewriting():
 
 
 def test_the_repository_is_a_project_made_from_the_templates():
-    copies = {name: template for name, template in PROJECT_FILES.items() if name not in (".gitignore", "README.md")}
-    for name, template in (copies | {"dvc.yaml": "pipeline.yaml"}).items():
+    main = {
+        name: template for name, template in PROJECT_FILES["main"].items() if name not in (".gitignore", "README.md")
+    }
+    go = {f"pipelines/go/{name}": template for name, template in PROJECT_FILES["go"].items()}
+    for name, template in (
+        main | go | {"dvc.yaml": "pipeline.yaml", "pipelines/go/dvc.yaml": "go/pipeline.yaml"}
+    ).items():
         assert (REPOSITORY / name).read_text() == (TEMPLATES / template).read_text()
     assert read_document(REPOSITORY / "params.yaml").keys() == Params.model_fields.keys()
 

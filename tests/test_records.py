@@ -76,6 +76,20 @@ def test_a_drawn_othello_game_gives_both_sides_target_zero(othello6):
     assert examples.values.tolist() == [0] * len(draw.moves)
 
 
+def test_owners_are_the_final_discs_for_each_mover_and_turn_with_the_planes(othello6):
+    positions = random_game(othello6, 3)
+    record = record_of(positions[-1])
+    examples = examples_from(othello6, "discs", [record], 0)
+    assert np.array_equal(np.sign(examples.owners.sum(1)), examples.values)
+    mine, theirs = examples.planes[-1][:2]
+    assert (examples.owners[-1][mine == 1] == 1).all()
+    assert (examples.owners[-1][mine + theirs == 0] >= 0).all()
+    record.ending = "time"
+    unearned = examples_from(othello6, "discs", [record], 0)
+    assert np.isnan(unearned.owners).all()
+    assert len(unearned) == len(examples)
+
+
 def test_policy_targets_turn_with_the_planes(othello6):
     positions = random_game(othello6, 3)
     examples = examples_from(othello6, "discs", [record_of(positions[-1])], 0)
@@ -99,7 +113,7 @@ def test_repeats_and_mirror_images_are_averaged(connect4):
 
 
 def test_statistics_count_by_colour(connect4):
-    figures = describe([record_of(connect4.position(text)) for text in ("1212121",) * 3 + ("12121232",)])
+    figures = describe(connect4, [record_of(connect4.position(text)) for text in ("1212121",) * 3 + ("12121232",)])
     assert (figures["first_player_wins"], figures["second_player_wins"], figures["draws"]) == (0.75, 0.25, 0)
     assert (figures["distinct_games"], figures["game_length"], figures["search_entropy"]) == (0.5, 7.25, 0)
 

@@ -59,12 +59,14 @@ def match(
     progress: bool = False,
     cluster: str | None = None,
     sprt: tuple[float, float] | None = None,
+    komi: float | None = None,
+    handicap: int | None = None,
 ) -> MatchResult:
     """Play A against B from random openings, each with both colours. Every figure in the result is for A.
 
     With `workers` other than 1 (0 is one a core), a script must call this under `if __name__ == "__main__":`.
     `cluster` is a Ray cluster's HOST:PORT. With `sprt=(elo0, elo1)` the match stops as soon as it is clear which of
-    the two A's lead is nearer to, and `games` is the most that it plays.
+    the two A's lead is nearer to, and `games` is the most that it plays. `komi` and `handicap` are for Go.
     """
     given = {"games": games, "seed": seed, "workers": workers, "opening_plies": opening_plies}
     options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt}, "match")
@@ -73,7 +75,8 @@ def match(
     for side in (first, second):
         if side.game.name != game.name:
             raise UserError(f"A player of {side.game.name} cannot play in a match of {game.name}.")
-    planned = Match((first, second), options.games, options.seed, options.opening_plies)
+    start = game.start_with(komi=komi, handicap=handicap)
+    planned = Match((first, second), options.games, options.seed, options.opening_plies, start)
     with Workers(options.workers, options.cluster) as pool:
         label = "Match" if progress else None
         if options.sprt:

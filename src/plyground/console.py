@@ -40,6 +40,21 @@ def progress(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
         yield _log_lines(label, total)
 
 
+@contextmanager
+def running_count(label: str, unit: str) -> Iterator[Callable[[int], None]]:
+    """As `progress`, for work whose size is not known beforehand."""
+    printed, done = time.monotonic(), 0
+
+    def advance(steps: int) -> None:
+        nonlocal done, printed
+        done += steps
+        if time.monotonic() - printed >= (2 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES):
+            printed = time.monotonic()
+            say(f"{label}: {done:,} {unit}")
+
+    yield advance
+
+
 def _bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.markup import escape

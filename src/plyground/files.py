@@ -29,11 +29,16 @@ def read_text(path: Path, max_bytes: int = 16 * MEGABYTE) -> str:
     return _decode(raw).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
+def utf16_codec(head: bytes) -> str | None:
+    """The name of the codec, if a text that starts with these bytes is UTF-16."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return ("utf-16-be" if head[0] == 0 else "utf-16-le") if b"\0" in head[:2] else None
+
+
 def _decode(raw: bytes) -> str:
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", errors="replace")
-    if b"\0" in raw[:2]:
-        return raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le", errors="replace")
+    if codec := utf16_codec(raw):
+        return raw.decode(codec, errors="replace")
     try:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -103,4 +108,7 @@ def digest_path(path: Path) -> str:
     """The content hash of a file, or of the names and contents of a folder's files."""
     if path.is_dir():
         return digest(*(child.name + digest_path(child) for child in sorted(path.iterdir())))
-    return digest(path.read_bytes()) if path.exists() else "missing"
+    if not path.exists():
+        return "missing"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

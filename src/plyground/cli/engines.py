@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import plyground
-from plyground.cli.options import AsJson, GameName, PlayerSpec, Seed, WorkerCount
+from plyground.cli.options import AsJson, GameName, Handicap, Komi, PlayerSpec, Seed, WorkerCount
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
@@ -20,13 +20,15 @@ def match(
     b: Annotated[str, Argument(help="Its opponent.")],
     games: Annotated[int | None, Option(min=1, help="100 by default; with --sprt, at most 10,000.")] = None,
     seed: Seed = 0,
-    save: Annotated[Path | None, Option(dir_okay=False, help="Write the games as text, or as .parquet.")] = None,
+    save: Annotated[Path | None, Option(dir_okay=False, help="Write the games as text, .parquet or .sgf.")] = None,
     opening_plies: Annotated[int, Option(min=0, help="Random moves at the start of each pair of games.")] = 4,
     sprt: Annotated[bool, Option("--sprt", help="Stop once it is clear whether A leads by ELO1 or ELO0.")] = False,
     elo0: Annotated[float | None, Option(help="For --sprt: the lead that is not worth having; 0 by default.")] = None,
     elo1: Annotated[float | None, Option(help="For --sprt: the lead to detect; 30 by default.")] = None,
     workers: WorkerCount = 0,
     cluster: Annotated[str | None, Option(metavar="HOST:PORT", help="Play on this Ray cluster.")] = None,
+    komi: Komi = None,
+    handicap: Handicap = None,
     as_json: AsJson = False,
 ) -> None:
     """Play A against B, each opening with both colours."""
@@ -34,6 +36,7 @@ def match(
         save.parent.mkdir(parents=True, exist_ok=True)  # fail before the games, not after
     bounds = (elo0 or 0.0, 30.0 if elo1 is None else elo1) if sprt or (elo0, elo1) != (None, None) else None
     options: dict[str, Any] = {"workers": workers, "cluster": cluster, "opening_plies": opening_plies, "sprt": bounds}
+    options |= {"komi": komi, "handicap": handicap}
     result = plyground.match(game, a, b, games or (10_000 if bounds else 100), seed, progress=True, **options)
     _, low, high = result.interval
     print(
@@ -49,7 +52,7 @@ def match(
     if save:
         from plyground.play.saving import save_games
 
-        save_games(save, plyground.game(game), result.played)
+        save_games(save, plyground.game(game), result.played, (a, b))
 
 
 def analyse(
@@ -58,6 +61,8 @@ def analyse(
     player: PlayerSpec = "mcts:model=default",
     seed: Seed = 0,
     workers: WorkerCount = 0,
+    komi: Komi = None,
+    handicap: Handicap = None,
     as_json: AsJson = False,
 ) -> None:
     """A player's move, value and policy for each position."""
@@ -66,7 +71,7 @@ def analyse(
     from plyground.workers import Workers
 
     analyst = plyground.player(game, player)
-    listed = read_positions(positions, analyst.game)
+    listed = read_positions(positions, analyst.game, analyst.game.start_with(komi=komi, handicap=handicap))
     with Workers(workers) as pool:
         decisions = analyse(analyst, [position for position in listed if not position.finished], seed, pool)
         for position in listed:
@@ -140,12 +145,15 @@ def perft(
         bool | None,
         Option(help="Whether a game that ends early is a leaf. By default as the game's published tables have it."),
     ] = None,
+    komi: Komi = None,
+    handicap: Handicap = None,
     as_json: AsJson = False,
 ) -> None:
     """Count the move sequences of a given length."""
     from plyground.games.perft import perft
 
-    nodes = perft(plyground.game(game).position(position), depth, count_finished)
+    rules = plyground.game(game)
+    nodes = perft(rules.position(position, rules.start_with(komi=komi, handicap=handicap)), depth, count_finished)
     print(json.dumps({"nodes": nodes}) if as_json else nodes)
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from plyground.cli import engines, pipeline, studies, terminal_game
+from plyground.cli import engines, exchange, pipeline, studies, terminal_game
 from plyground.console import say
 from plyground.errors import UserError
 
@@ -29,9 +29,11 @@ for command in (
     engines.bench,
     engines.perft,
     engines.check,
+    exchange.import_,
+    exchange.gtp,
     pipeline.stage,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 @app.callback(invoke_without_command=True)

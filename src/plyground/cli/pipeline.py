@@ -14,9 +14,10 @@ from plyground.errors import UserError
 
 class Pipeline(StrEnum):
     MAIN = "main"
+    GO = "go"
 
 
-PipelineName = Annotated[Pipeline, Option("--pipeline", case_sensitive=False, help="Which pipeline.")]
+PipelineName = Annotated[Pipeline | None, Option("--pipeline", case_sensitive=False, help="Which pipeline.")]
 
 
 def init(
@@ -28,12 +29,12 @@ def init(
     """Write a git and DVC project, ready for `dvc repro`."""
     from plyground.stages.project import create_project
 
-    create_project(folder, preset, overrides or [])
+    create_project(folder, preset, overrides or [], pipeline or Pipeline.MAIN)
     say(f"Made {folder}. Go there and run 'dvc repro'.")
 
 
 def run(
-    pipeline: PipelineName = Pipeline.MAIN,
+    pipeline: PipelineName = None,
     preset: PresetName = None,
     overrides: Overrides = None,
 ) -> None:
@@ -41,10 +42,10 @@ def run(
 
     The parameters are the preset's, or else those of params.yaml, or else the defaults. A stopped run resumes.
     """
-    from plyground.stages.params_file import params_for_command
+    from plyground.stages.params_file import params_for_pipeline
     from plyground.stages.runner import run_pipeline
 
-    if not run_pipeline(params_for_command(preset, overrides or []), Path()):
+    if not run_pipeline(params_for_pipeline(pipeline, preset, overrides or []), Path()):
         say("Every stage is up to date.")
 
 
@@ -80,10 +81,10 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
     raise Exit(store.serve(port))
 
 
-def stage(name: str, generation: Annotated[str | None, Argument()] = None) -> None:
+def stage(name: str, argument: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage of dvc.yaml, such as `selfplay g01`."""
     follow_dvc(Path())
-    from plyground.stages.dispatch import run_stage
     from plyground.stages.params_file import read_project_params
+    from plyground.stages.runner import run_stage
 
-    run_stage(read_project_params(Path()), Path(), name, generation)
+    run_stage(read_project_params(Path()), Path(), name, argument)

@@ -8,12 +8,15 @@ from typer import Option
 
 import plyground
 from plyground.cli.engines import opinion
-from plyground.cli.options import GameName
+from plyground.cli.options import GameName, Handicap, Komi
 from plyground.errors import UserError
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
     from plyground.play.players import Player
+
+
+MOST_LISTED = 20
 
 
 class Side(StrEnum):
@@ -27,19 +30,25 @@ def play(
     player: Annotated[str | None, Option(help="By default the shipped model, or else plain MCTS.")] = None,
     side: Annotated[Side, Option(case_sensitive=False, help="Your colour.")] = Side.FIRST,
     position: Annotated[str, Option(help="Start after these moves.")] = "start",
+    komi: Komi = None,
+    handicap: Handicap = None,
 ) -> None:
     """Play against an engine. Type a move, or hint, undo or quit."""
+    from plyground.games.position import RESIGN
     from plyground.models.model import shipped_models
 
     rules = plyground.game(game)
     player = player or ("mcts:model=default,sims=400" if shipped_models(rules) else "rollout:sims=10000")
     engine = plyground.player(rules, player)
     yours = random.randrange(2) if side == Side.RANDOM else int(side == Side.SECOND)
-    history = [rules.position(position)]
+    history = [rules.position(position, rules.start_with(komi=komi, handicap=handicap))]
     print(f"You are {rules.colours[yours]}, against {player}. Type a move, or hint, undo or quit.")
     while not (now := history[-1]).finished:
         if now.side != yours:
             decision = engine.decide(now)
+            if decision.move == RESIGN:
+                print(f"{rules.colours[now.side]} resigns. The moves: {now}")
+                return
             print(f"{rules.colours[now.side]} plays {opinion(now, decision)}")
             history.append(now.after(decision.move))
         elif not _your_turn(history, engine):
@@ -52,9 +61,11 @@ def _your_turn(history: list["Position"], engine: "Player") -> bool:
     """Add your move to the history, or take the last one back. Return whether to go on."""
     now = history[-1]
     print(f"\n{now.game.draw(now.state)}")
+    names = [now.move_name(move) for move in now.legal_moves]
+    prompt = f"Your move ({' '.join(names if len(names) <= MOST_LISTED else [*names[:3], '...', names[-1]])}): "
     while True:
         try:
-            text = input(f"Your move ({' '.join(now.move_name(move) for move in now.legal_moves)}): ").strip().lower()
+            text = input(prompt).strip().lower()
         except EOFError:
             return False
         if text in ("quit", "exit"):

@@ -54,5 +54,5 @@ def entry_point(function: Function) -> Function:
 @cache
 def kernel_sources_digest() -> str:
     package = Path(__file__).parent.parent
-    sources = (path for name in PACKAGES_WITH_KERNELS for path in sorted((package / name).glob("*.py")))
+    sources = (path for name in PACKAGES_WITH_KERNELS for path in sorted((package / name).rglob("*.py")))
     return digest(os.environ.get("NUMBA_BOUNDSCHECK", ""), *(path.read_bytes() for path in sources))

@@ -79,10 +79,20 @@ class Game:
     """The most moves that can be legal at once, where that is far fewer than the number of names."""
     setup: Callable[[str], tuple[State, int] | None] | None = None
     """(text): the state and the side to move (0 or 1) of a written board, or None if the text is no board."""
+    start_options: tuple[str, ...] = ()
+    """Such as `komi`: what `setup` reads as KEY=VALUE, and commands take as --KEY."""
+    training_starts: Sequence[str] = ("start",)
+    """Self-play draws each game's start from these."""
     ownership: Callable[[State], Sequence[int]] | None = None
     """(state): for each cell of a finished game, 1 if it counts for the side to move, -1 for the other, or 0."""
     solved_positions: Path | None = None
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
+    solvable: bool = True
+    """False if alpha-beta cannot finish even this game's endgames."""
+    file_formats: Mapping[str, Callable[["Position", Sequence[str], bool], str]] = field(default_factory=dict)
+    """By suffix, (the last position, the players' names, whether its mover resigned): one game as text."""
+    gtp_setup: Callable[[State], list[str]] | None = None
+    """(state): the commands that show a starting state to a GTP engine."""
     perft_counts_finished: bool = False
     """Whether the game's published perft tables count a game that ended early as a leaf."""
     source: Path = field(default=Path(), repr=False)
@@ -127,11 +137,18 @@ class Game:
         """A game whose names depend on the position overrides this."""
         return self.move_names[move]
 
-    def position(self, text: str = "start") -> "Position":
-        """The position after the moves in `text`."""
+    def start_with(self, **options: float | None) -> str:
+        """The text of the start with these options, such as `komi=7.5`. None leaves an option as it is."""
+        given = {key: value for key, value in options.items() if value is not None}
+        if unknown := [key for key in given if key not in self.start_options]:
+            raise UserError(f"{self.name} has no {unknown[0]}.")
+        return self.position(" ".join(f"{key}={value:g}" for key, value in given.items())).start
+
+    def position(self, text: str = "start", start: str = "start") -> "Position":
+        """The position after the moves in `text`. They are played from `start`, unless the text has a board."""
         from plyground.games.position import parse_position
 
-        return parse_position(self, text)
+        return parse_position(self, text, start)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A game is loaded again in a worker. A user's goes as its code, since the worker may not see the file."""

@@ -15,6 +15,8 @@ from plyground.games.rules import Rules, repetition_key
 
 START = "start"
 NO_MOVE = -1
+RESIGN = -2
+"""What an outside engine may choose in place of a move."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -45,7 +47,7 @@ class Position:
         return _can_end(self.game.rules, self._longer_line(), self.legal_moves)
 
     def move_name(self, move: int) -> str:
-        return self.game.move_name(self.state, move)
+        return "resign" if move == RESIGN else self.game.move_name(self.state, move)
 
     def parse_move(self, text: str) -> int:
         for move in self.legal_moves.tolist():
@@ -97,13 +99,13 @@ def start_position(game: Game, start: str = START) -> Position:
     return _arrive(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
 
 
-def parse_position(game: Game, text: str) -> Position:
+def parse_position(game: Game, text: str, start: str = START) -> Position:
     """Read `start`, moves with or without spaces between them, or a board followed by `moves` and moves."""
-    board, _, moves = text.strip().partition(" moves ")
+    board, moves, *_ = *re.split(r"\smoves(?:\s|$)", text.strip(), maxsplit=1, flags=re.IGNORECASE), ""
     if game.setup and game.setup(board) is not None:
-        position = start_position(game, board)
+        position = start_position(game, board.strip())
     else:
-        position, moves = start_position(game), text.strip().lower().removeprefix(START)
+        position, moves = start_position(game, start), text.strip().lower().removeprefix(START)
     words = [word for word in _move_pattern(game).findall(moves.lower()) if word]
     for number, word in enumerate(words, start=1):
         try:

@@ -6,6 +6,7 @@ from pathlib import Path
 from plyground.games.contract import Game
 from plyground.models.devices import resolve_device
 from plyground.models.model import Model, find_model, load_model
+from plyground.play.gtp_player import GtpPlayer
 from plyground.play.players import (
     MctsPlayer,
     MinimaxPlayer,
@@ -14,7 +15,7 @@ from plyground.play.players import (
     RandomPlayer,
     RolloutPlayer,
 )
-from plyground.play.specs import MctsSpec, MinimaxSpec, PlaySettings, PolicySpec, RolloutSpec, parse_spec
+from plyground.play.specs import GtpSpec, MctsSpec, MinimaxSpec, PlaySettings, PolicySpec, RolloutSpec, parse_spec
 
 NETWORK_ALONE = PlaySettings(simulations=1, proofs=False)
 
@@ -30,6 +31,8 @@ def make_player(game: Game, text: str, locate: Callable[[Game, str], Path] = fin
             return PolicyPlayer(game, spec, load_model(locate(game, spec.model), game), resolve_device(spec.device))
         case MctsSpec():
             return MctsPlayer(game, spec, load_model(locate(game, spec.model), game), resolve_device(spec.device))
+        case GtpSpec():
+            return GtpPlayer(game, spec)
     return RandomPlayer(game)
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from plyground.console import progress
-from plyground.games.position import Position
+from plyground.games.position import RESIGN, START, Position
 from plyground.play.intervals import Estimate, elo_difference, mean_with_interval
 from plyground.play.openings import distinct_openings
 from plyground.play.players import Player
@@ -33,6 +33,8 @@ class PlayedGame(NamedTuple):
     """A's colour, as an index into `game.colours`."""
     score: float
     """For A: 1, 0.5 or 0."""
+    start: str = START
+    resigned: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class MatchResult:
 
     @property
     def distinct_games(self) -> int:
-        return len({game.moves for game in self.played})
+        return len({(game.start, game.moves) for game in self.played})
 
     @property
     def score(self) -> float:
@@ -112,13 +114,18 @@ class Match(NamedTuple):
     games: int
     seed: int
     opening_plies: int = OPENING_PLIES
+    start: str = START
 
     def fixtures(self) -> list[Fixture]:
         rng = generator(derive_seed(self.seed, "openings"), 0)
-        openings = distinct_openings(self.players[0].game, self.opening_plies, (self.games + 1) // 2, rng)
+        openings = distinct_openings(self.players[0].game, self.opening_plies, (self.games + 1) // 2, rng, self.start)
         for player in self.players:
             player.decide(openings[0], self.seed)  # compile here once, rather than in every worker
         return [Fixture(number, openings[number // 2]) for number in range(self.games)]
+
+    def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[Fixture]]]:
+        largest = min(largest, *(player.games_at_once for player in self.players))
+        return [(self, part) for part in workers.split(self.fixtures(), 4, largest)]
 
 
 def play_match(
@@ -134,7 +141,7 @@ def play_match(
 
 def play_matches(matches: Sequence[Match], workers: Workers, label: str | None = None) -> list[MatchResult]:
     """All in one `map`, so that many short matches keep many workers busy."""
-    tasks = [(match, part) for match in matches for part in workers.split(match.fixtures(), 4, 64)]
+    tasks = [task for match in matches for task in match.tasks(workers)]
     played: list[PlayedGame] = []
     with progress(label, sum(match.games for match in matches)) as advance:
         for part in workers.map(_play_fixtures, tasks):
@@ -146,7 +153,7 @@ def play_matches(matches: Sequence[Match], workers: Workers, label: str | None =
 
 def play_until_decided(match: Match, test: SequentialTest, workers: Workers, label: str | None = None) -> MatchResult:
     """The games up to the first pair at which the test has a verdict. That pair does not depend on the workers."""
-    tasks = [(match, part) for part in workers.split(match.fixtures(), 4, 16)]
+    tasks = match.tasks(workers, largest=16)
     played: list[PlayedGame] = []
     pairs: dict[tuple[PlayedGame, ...], float] = {}
     with progress(label, match.games) as advance, closing(workers.map(_play_fixtures, tasks)) as parts:
@@ -162,16 +169,24 @@ def play_until_decided(match: Match, test: SequentialTest, workers: Workers, lab
 
 def _play_fixtures(task: tuple[Match, Sequence[Fixture]]) -> list[PlayedGame]:
     """Advance all the games together, so that a network sees them as one batch."""
-    (players, _, seed, _), fixtures = task
-    positions = dict(fixtures)
-    rngs = {number: generator(seed, number) for number in positions}
-    while not all(position.finished for position in positions.values()):
-        for seat, player in enumerate(players):
-            due = [n for n, position in positions.items() if not position.finished and position.side == (n + seat) % 2]
-            decisions = player.decide_all([positions[n] for n in due], [rngs[n] for n in due]) if due else []
+    match, fixtures = task
+    playing, played = dict(fixtures), dict[int, PlayedGame]()
+    rngs = {number: generator(match.seed, number) for number in playing}
+    with match.players[0].seated() as a, match.players[1].seated() as b:
+        for seat, player in cycle(enumerate((a, b))):
+            due = [number for number, position in playing.items() if position.side == (number + seat) % 2]
+            decisions = player.decide_all([playing[n] for n in due], [rngs[n] for n in due]) if due else []
             for number, decision in zip(due, decisions, strict=True):
-                positions[number] = positions[number].after(decision.move)
-    return [
-        PlayedGame(end.moves, number % 2, (1 + (end.result if end.side == number % 2 else -end.result)) / 2)
-        for number, end in positions.items()
-    ]
+                if decision.move != RESIGN:
+                    playing[number] = playing[number].after(decision.move)
+                if decision.move == RESIGN or playing[number].finished:
+                    played[number] = _played(playing.pop(number), side=number % 2)
+            if not playing:
+                break
+    return [played[fixture.number] for fixture in fixtures]
+
+
+def _played(end: Position, side: int) -> PlayedGame:
+    """A game that stopped unfinished was resigned by its mover."""
+    result = end.result if end.finished else -1
+    return PlayedGame(end.moves, side, (1 + (result if end.side == side else -result)) / 2, end.start, not end.finished)

@@ -1,9 +1,10 @@
 """The players. Each keeps nothing between moves, and decides for many positions at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +49,13 @@ class Decision:
 
 @dataclass(frozen=True)
 class Player(ABC):
+    games_at_once: ClassVar[int] = 64
     game: Game
+
+    @contextmanager
+    def seated(self) -> Iterator["Player"]:
+        """The player to use for whole games. One that runs an outside engine keeps it running meanwhile."""
+        yield self
 
     @abstractmethod
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:

@@ -8,25 +8,32 @@ from plyground.files import write_text
 from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.play.matches import PlayedGame
-from plyground.records.record import GameRecord
+from plyground.records.record import RESIGNATION, GameRecord
 from plyground.records.shards import write_shard
 
 
-def save_games(path: Path, game: Game, played: Sequence[PlayedGame]) -> None:
-    """As game records if the name ends in `.parquet`; otherwise as text, a game a line, with a comment."""
-    ends = [reduce(Position.after, one.moves, start_position(game)) for one in played]
+def save_games(path: Path, game: Game, played: Sequence[PlayedGame], names: tuple[str, str] = ("A", "B")) -> None:
+    """The suffix picks the format: `.parquet` for records, or one of the game's own. Else text, a game a line."""
+    games = [(one, reduce(Position.after, one.moves, start_position(game, one.start))) for one in played]
     if path.suffix.lower() == ".parquet":
-        write_shard(path, game, [_as_record(end) for end in ends])
+        write_shard(path, game, [_as_record(*pair) for pair in games])
+    elif write := game.file_formats.get(path.suffix.lower()):
+        write_text(path, "".join(write(end, names[::-1] if one.side else names, one.resigned) for one, end in games))
     else:
-        lines = (
-            f"{end}  # A is {game.colours[one.side]}; {end.verdict()}\n" for one, end in zip(played, ends, strict=True)
-        )
-        write_text(path, "".join(lines))
+        write_text(path, "".join(_as_line(*pair) for pair in games))
 
 
-def _as_record(end: Position) -> GameRecord:
-    record = GameRecord(source="match")
+def _as_line(played: PlayedGame, end: Position) -> str:
+    verdict = f"{end.game.colours[end.side]} resigns" if played.resigned else end.verdict()
+    return f"{end}  # A is {end.game.colours[played.side]}; {verdict}\n"
+
+
+def _as_record(played: PlayedGame, end: Position) -> GameRecord:
+    record = GameRecord(end.start, source="match")
     for move in end.moves:
         record.add_unlabelled_move(move)
-    record.finish(end)
+    if played.resigned:
+        record.result, record.ending = 1.0 if len(end.moves) % 2 else -1.0, RESIGNATION
+    else:
+        record.finish(end)
     return record

@@ -15,7 +15,7 @@ from plyground.models.devices import Device
 from plyground.models.evaluators import search_for
 from plyground.models.model import Model
 from plyground.play.allowance import Allowance
-from plyground.play.openings import random_opening
+from plyground.play.openings import random_opening, training_start
 from plyground.play.seeds import generator
 from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.records.record import GameRecord
@@ -44,10 +44,11 @@ class Episode:
     """A game in progress."""
 
     def __init__(self, job: SelfPlay, number: int) -> None:
-        self.job, self.rng, self.record = job, generator(job.seed, number), GameRecord()
+        self.job, self.rng = job, generator(job.seed, number)
+        self.record = GameRecord(training_start(job.game, self.rng))
         varied = self.rng.random() < job.settings.random_opening_share
         plies = int(self.rng.integers(job.settings.random_opening_plies)) + 1 if varied else 0
-        self.position: Position = random_opening(job.game, plies, self.rng)
+        self.position: Position = random_opening(job.game, plies, self.rng, self.record.start)
         self.searched_plies = 0
         for move in self.position.moves:
             self.record.add_unlabelled_move(move)

@@ -61,6 +61,15 @@ class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
     c_puct: float = Field(PLAYING_C_PUCT, gt=0, le=100)
 
 
+class GtpSpec(Settings):
+    command: str = Field("gnugo", min_length=1)
+    level: int = Field(10, ge=1, le=10)
+    strict: bool = True
+    """GNU Go captures dead stones before it passes, and never resigns."""
+    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
+    """Seconds for an answer, after which the engine counts as hung."""
+
+
 class PlaySettings(PuctSettings):
     """How a model plays when it is measured: the search keys of `evaluate` in `params.yaml`."""
 
@@ -80,6 +89,7 @@ KINDS: dict[str, type[Settings]] = {
     "minimax": MinimaxSpec,
     "policy": PolicySpec,
     "mcts": MctsSpec,
+    "gtp": GtpSpec,
 }
 
 
@@ -95,7 +105,7 @@ def parse_spec(text: str) -> Settings:
         if not equals or key in values:
             problem = f"'{key}' is given twice" if equals else f"{excerpt(option)} should be key=value"
             raise UserError(f"{origin}: {problem}.")
-        values[key] = value if key == "model" else None if value.lower() == "none" else value.lower()
+        values[key] = value if key in ("model", "command") else None if value.lower() == "none" else value.lower()
     return KINDS[kind.lower()].parse(values, origin)
 
 

@@ -12,7 +12,7 @@ from plyground.games.position import START, Position
 MAX_POSITIONS = 100_000
 
 
-def read_positions(path: Path, game: Game) -> list[Position]:
+def read_positions(path: Path, game: Game, start: str = START) -> list[Position]:
     """Blank lines, `#` comments, and a title or header above the first position are passed over."""
     lines = [line.partition("#")[0].strip().strip(",;\t\"' ") for line in read_text(path).split("\n")]
     if sum(map(bool, lines)) > MAX_POSITIONS:
@@ -20,7 +20,7 @@ def read_positions(path: Path, game: Game) -> list[Position]:
     positions: list[Position] = []
     for number, line in enumerate(lines, start=1):
         try:
-            positions += [game.position(line)] if line else []
+            positions += [game.position(line, start)] if line else []
         except UserError as error:
             if positions or not _is_title(line, game):
                 raise UserError(f"{path}, line {number}: {error}") from None
@@ -33,4 +33,6 @@ def read_positions(path: Path, game: Game) -> list[Position]:
 def _is_title(line: str, game: Game) -> bool:
     """It opens with a word that is no move and no board."""
     word = re.match(r"[^\W\d_]{3,20}(?![^\W\d_])", line.lower())
-    return word is not None and not word[0].startswith((START, *game.move_names)) and len(set(word[0])) > 2
+    if word is None or (game.start_options and "=" in line):
+        return False
+    return not word[0].startswith((START, *game.move_names)) and len(set(word[0])) > 2

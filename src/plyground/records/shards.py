@@ -1,6 +1,7 @@
 """Game records on disk: Parquet files with one row a game, which pandas and DuckDB open as they are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,11 +36,17 @@ def write_shard(path: Path, game: Game, records: Sequence[GameRecord]) -> None:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True)
 
 
-def write_shards(folder: Path, game: Game, records: Sequence[GameRecord]) -> None:
-    """Replace `folder` with these games, as a whole or not at all."""
-    with atomic(folder) as partial:
-        for number, start in enumerate(range(0, len(records), GAMES_PER_SHARD)):
-            write_shard(partial / f"{number:04}.parquet", game, records[start : start + GAMES_PER_SHARD])
+def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> None:
+    """Replace `folder` with these games, as a whole or not at all. With no games, nothing is written."""
+    waiting = iter(records)
+    if shard := list(islice(waiting, GAMES_PER_SHARD)):
+        with atomic(folder) as partial:
+            for number in count():
+                write_shard(partial / f"{number:04}.parquet", game, shard)
+                shard.clear()
+                shard += islice(waiting, GAMES_PER_SHARD)
+                if not shard:
+                    break
 
 
 def shards_in(folder: Path) -> list[Path]:
@@ -49,11 +56,11 @@ def shards_in(folder: Path) -> list[Path]:
     return shards
 
 
-def read_shard(path: Path, game: Game) -> list[GameRecord]:
+def read_shard(path: Path, game: Game, rows: slice = slice(None)) -> list[GameRecord]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             _check_header(path, file.schema_arrow, game)
-            return [GameRecord(**row) for row in file.read(SCHEMA.names).to_pylist()]
+            return [GameRecord(**row) for row in file.read(SCHEMA.names)[rows].to_pylist()]
     except (OSError, pa.ArrowException):
         raise UserError(f"{path} is missing, cut short or damaged. Restore it, or delete it and run again.") from None
 

@@ -8,13 +8,13 @@ from plyground.play.factory import network_player
 from plyground.play.matches import play_match
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
-from plyground.stages.params import Params
+from plyground.stages.params import PipelineParams
 from plyground.tracking.download import download_model
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store
 
 
-def challenge(params: Params, layout: Layout, registry: Registry, version: str) -> None:
+def challenge(params: PipelineParams, layout: Layout, registry: Registry, version: str) -> None:
     """The store is not held during the match, so the title may change hands meanwhile. Then play the new holder."""
     while (holder := registry.champion()) != version and not registry.has_challenged(version):
         won, account = (True, "it is the first") if holder is None else _play(params, layout, registry.store, holder)
@@ -22,7 +22,7 @@ def challenge(params: Params, layout: Layout, registry: Registry, version: str) 
             say(f"Version {version} {'is the champion' if won else 'is not the champion'}: {account}")
 
 
-def _play(params: Params, layout: Layout, store: Store, holder: str) -> tuple[bool, str]:
+def _play(params: PipelineParams, layout: Layout, store: Store, holder: str) -> tuple[bool, str]:
     game = load_game(params.game)
     ours = load_model(layout.best_model, game)
     folder = download_model(store, f"models:/{game.name}/{holder}")

@@ -8,7 +8,7 @@ from plyground.files import digest
 from plyground.games.contract import Game
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py", "stages/params_file.py"}
+PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py", "stages/params_file.py", "stages/go/params.py"}
 """These decide no result. `params` also imports every section, which would tie each stage to all of them."""
 
 

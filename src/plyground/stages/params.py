@@ -60,9 +60,38 @@ class CrossoverSettings(Settings):
     seconds: list[Annotated[float, Field(gt=0, le=MAX_SECONDS)]] = Field([])
 
 
-class Params(Settings):
-    game: str = "connect4"
+class PipelineParams(Settings):
+    """What every pipeline has."""
+
+    game: str
     seed: int = Field(1, ge=0)
+    network: NetworkSettings
+    evaluate: PlaySettings
+    choose: ChooseSettings
+    workers: int = Field(0, ge=0, le=1024)
+    cluster: ClusterAddress | None = None
+    device: Device = "auto"
+    cache_megabytes: int = Field(64, ge=0, le=16_384)
+    tracking: TrackingSettings = TrackingSettings()
+
+    def pool(self, gpu: bool = False) -> Workers:
+        return Workers(self.workers, self.cluster, gpu)
+
+    def of_the_run(self) -> dict[str, Any]:
+        """The values that decide a run's results."""
+        return {key: value for key, value in self.flat().items() if key.split(".")[0] not in ("sweep", *MACHINE_KEYS)}
+
+    def flat(self) -> dict[str, Any]:
+        """Every value under its dotted key."""
+        values: dict[str, Any] = {}
+        for key, value in self.model_dump().items():
+            is_section = isinstance(getattr(self, key), Settings)
+            values |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
+        return values
+
+
+class Params(PipelineParams):
+    game: str = "connect4"
     generations: dict[str, str] = generation_chain(9)
     network: NetworkSettings = NetworkSettings()
     selfplay: SelfPlaySettings = SelfPlaySettings()
@@ -72,11 +101,6 @@ class Params(Settings):
     choose: ChooseSettings = ChooseSettings()
     crossover: CrossoverSettings = CrossoverSettings()
     sweep: SweepSettings = SweepSettings()
-    workers: int = Field(0, ge=0, le=1024)
-    cluster: ClusterAddress | None = None
-    device: Device = "auto"
-    cache_megabytes: int = Field(64, ge=0, le=16_384)
-    tracking: TrackingSettings = TrackingSettings()
 
     @field_validator("generations", mode="before")
     @classmethod
@@ -90,18 +114,5 @@ class Params(Settings):
     def last_generation(self) -> int:
         return len(self.generations)
 
-    def pool(self, gpu: bool = False) -> Workers:
-        return Workers(self.workers, self.cluster, gpu)
-
     def of_the_run(self) -> dict[str, Any]:
-        """The values that decide a run's results, with `generations` as a count."""
-        values = self.flat() | {"generations": self.last_generation}
-        return {key: value for key, value in values.items() if key.split(".")[0] not in ("sweep", *MACHINE_KEYS)}
-
-    def flat(self) -> dict[str, Any]:
-        """Every value under its dotted key."""
-        values: dict[str, Any] = {}
-        for key, value in self.model_dump().items():
-            is_section = isinstance(getattr(self, key), Settings)
-            values |= {f"{key}.{name}": inner for name, inner in value.items()} if is_section else {key: value}
-        return values
+        return super().of_the_run() | {"generations": self.last_generation}

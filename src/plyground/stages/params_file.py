@@ -1,9 +1,9 @@
 """Reading and changing `params.yaml`, with its comments kept. It is YAML 1.2, in which 1e-5 is a number."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
@@ -13,13 +13,30 @@ from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEv
 from plyground.errors import UserError, excerpt, suggest
 from plyground.files import read_text
 from plyground.games.registry import BUILT_IN, USERS_GAMES, load_game
-from plyground.stages.params import MACHINE_KEYS, MAX_GENERATIONS, Params, generation_chain
+from plyground.stages.go.params import GoParams
+from plyground.stages.params import MACHINE_KEYS, MAX_GENERATIONS, Params, PipelineParams, generation_chain
 
 PARAMS = "params.yaml"
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_BYTES = 64 * 1024
 MAX_NESTING = 8
 MAX_ALIASES = 8
+
+
+class Pipeline(NamedTuple):
+    params: type[PipelineParams]
+    templates: Path
+    package: str
+    """Holds its modules `prepare` and `dispatch`."""
+    kept_keys: tuple[str, ...]
+    """Besides the machine's settings, a preset leaves these as they are unless it names them."""
+
+
+MAIN = "main"
+PIPELINES = {
+    MAIN: Pipeline(Params, TEMPLATES, "plyground.stages", ("game", "sweep.storage")),
+    "go": Pipeline(GoParams, TEMPLATES / "go", "plyground.stages.go", ("data.files", "gnugo")),
+}
 
 
 def parse_yaml(text: str, origin: str) -> Any:
@@ -46,11 +63,27 @@ def read_document(path: Path) -> CommentedMap:
     return document
 
 
-def read_params(path: Path) -> Params:
-    return Params.parse(read_document(path), str(path))
+def pipeline_name(document: Mapping[str, Any]) -> str:
+    """The main job's file has no `pipeline` key."""
+    name = str(document.get("pipeline", MAIN))
+    if name not in PIPELINES:
+        raise UserError(f"{PARAMS}: unknown pipeline {excerpt(name)}. {suggest(name, PIPELINES)}")
+    return name
 
 
-def read_project_params(root: Path) -> Params:
+def pipeline_of(params: PipelineParams) -> Pipeline:
+    return next(pipeline for pipeline in PIPELINES.values() if isinstance(params, pipeline.params))
+
+
+def parse_params(document: Mapping[str, Any], origin: str) -> PipelineParams:
+    return PIPELINES[pipeline_name(document)].params.parse(document, origin)
+
+
+def read_params(path: Path) -> PipelineParams:
+    return parse_params(read_document(path), str(path))
+
+
+def read_project_params(root: Path) -> PipelineParams:
     """As DVC needs them: it builds paths from `game`, so that must be the game's bare name."""
     params = read_params(root / PARAMS)
     name = load_game(params.game).name
@@ -68,33 +101,40 @@ def as_text(document: CommentedMap) -> str:
     return text.getvalue()
 
 
-def presets() -> dict[str, dict[str, Any]]:
-    return dict(read_document(TEMPLATES / "presets.yaml"))
+def presets(pipeline: str = MAIN) -> dict[str, dict[str, Any]]:
+    return dict(read_document(PIPELINES[pipeline].templates / "presets.yaml"))
 
 
-def preset_document(name: str, current: CommentedMap | None = None) -> CommentedMap:
-    """The defaults with a preset's changes. The current machine settings stay, and the game unless it names one."""
-    if name.lower() not in presets():
-        raise UserError(f"Unknown preset {excerpt(name)}. {suggest(name, presets())}")
-    document = read_document(TEMPLATES / "params.yaml")
-    for key in ("game", *MACHINE_KEYS):
-        if current and key in current:
-            assign(document, key, current[key])
-    if current and isinstance(current.get("sweep"), dict):
-        assign(document, "sweep.storage", current["sweep"].get("storage"))
-    for key, value in presets()[name.lower()].items():
+def preset_document(name: str, current: CommentedMap | None = None, pipeline: str = MAIN) -> CommentedMap:
+    """The defaults with a preset's changes, and the current values of the keys that presets keep."""
+    if name.lower() not in presets(pipeline):
+        raise UserError(f"Unknown preset {excerpt(name)}. {suggest(name, presets(pipeline))}")
+    document = read_document(PIPELINES[pipeline].templates / "params.yaml")
+    for key in (*PIPELINES[pipeline].kept_keys, *MACHINE_KEYS):
+        section, _, last = key.rpartition(".")
+        holder = current.get(section) if current and section else current
+        if isinstance(holder, dict) and last in holder:
+            assign(document, key, holder[last])
+    for key, value in presets(pipeline)[name.lower()].items():
         assign(document, key, value)
     return document
 
 
-def params_for_command(preset: str | None, overrides: Sequence[str]) -> Params:
-    """The preset's, or else those of `params.yaml`, or else the defaults; then the overrides."""
+def params_for_pipeline(pipeline: str | None, preset: str | None, overrides: Sequence[str]) -> PipelineParams:
+    """The preset's, or those of `params.yaml` if it is this pipeline's, or else the defaults; then the overrides."""
     path = Path(PARAMS)
     document = read_document(path) if path.exists() else None
-    if preset or document is None:
-        document = preset_document(preset or "default", document)
+    origins = [PARAMS] * path.exists() + ["--set"] * bool(overrides)
+    pipeline = pipeline or pipeline_name(document or {})
+    if preset or document is None or pipeline_name(document) != pipeline:
+        document = preset_document(preset or "default", document, pipeline)
     apply_overrides(document, overrides)
-    return Params.parse(document, " or ".join([PARAMS] * path.exists() + ["--set"] * bool(overrides)))
+    return PIPELINES[pipeline].params.parse(document, " or ".join(origins))
+
+
+def params_for_command(preset: str | None, overrides: Sequence[str]) -> Params:
+    """The main job's, which studies and comparisons use."""
+    return cast(Params, params_for_pipeline(MAIN, preset, overrides))
 
 
 def apply_overrides(document: CommentedMap, overrides: Sequence[str]) -> None:

@@ -1,5 +1,7 @@
 """The first stage: refuse a run that cannot work, and write down which code each later stage uses."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from plyground.errors import UserError
@@ -39,10 +41,15 @@ def check_network(game: Game, network: NetworkSettings) -> None:
 
 def run(params: Params, layout: Layout) -> None:
     check(params)
-    game = load_game(params.game)
+    write_listings(layout, load_game(params.game), STAGES, "stages", {})
+
+
+def write_listings(layout: Layout, game: Game, stages: Sequence[str], package: str, more: Mapping[str, str]) -> None:
+    """A file for each stage, with the hashes of its code, and `more` lines for whatever else it depends on."""
     listings = {
-        stage: "".join(f"{hashed} {name}\n" for name, hashed in sources_of(stage, game).items())
-        for stage in STAGES
+        stage: "".join(f"{hashed} {name}\n" for name, hashed in sources_of(stage, game, package).items())
+        + more.get(stage, "")
+        for stage in stages
         if stage != "prepare"
     }
     experiment = digest(*(text for stage, text in listings.items() if stage not in PRESENTING_STAGES))

@@ -1,7 +1,9 @@
 """Making a project folder, switching its preset, and getting it ready for `dvc repro`."""
 
 import compileall
+import importlib
 import json
+import re
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
@@ -13,24 +15,29 @@ from plyground.errors import UserError
 from plyground.files import read_text, write_text
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.stages.fingerprints import PACKAGE
-from plyground.stages.params import Params
+from plyground.stages.go.params import GoParams
 from plyground.stages.params_file import (
+    MAIN,
     PARAMS,
+    PIPELINES,
     TEMPLATES,
     apply_overrides,
     as_text,
     assign,
+    parse_params,
+    pipeline_name,
     preset_document,
     read_document,
     read_project_params,
 )
-from plyground.stages.prepare import check
 
-PROJECT_FILES = {
+COMMON_FILES = {
     ".gitignore": "gitignore",
     ".dvcignore": "dvcignore",
     ".dvc/config": "dvc_config",
     ".dvc/.gitignore": "dvc_gitignore",
+}
+MAIN_FILES = {
     "README.md": "README.md",
     "games/README.md": "games_README.md",
     "pipelines/sweep/dvc.yaml": "sweep_pipeline.yaml",
@@ -41,20 +48,25 @@ PROJECT_FILES = {
     "pipelines/sweep/.dvc/config": "dvc_config",
     "pipelines/sweep/.dvc/.gitignore": "dvc_gitignore",
 }
+PROJECT_FILES = {MAIN: COMMON_FILES | MAIN_FILES, "go": COMMON_FILES | {"README.md": "go/README.md"}}
 
 
-def create_project(folder: Path, preset: str, overrides: Sequence[str]) -> None:
+def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline: str = MAIN) -> None:
     """A git and DVC project whose stages run the installed package."""
-    document = preset_document(preset)
+    document = preset_document(preset, pipeline=pipeline)
     apply_overrides(document, overrides)
-    params = Params.parse(document, "--set")
-    check(params)
+    params = PIPELINES[pipeline].params.parse(document, "--set")
+    importlib.import_module(f"{PIPELINES[pipeline].package}.prepare").check(params)
     game = load_game(params.game)
-    document["game"] = game.name
-    files = {name: read_text(TEMPLATES / template) for name, template in PROJECT_FILES.items()}
+    if isinstance(params, GoParams):  # the project runs in another folder
+        assign(document, "data.files", [Path(name).expanduser().resolve().as_posix() for name in params.data.files])
+    else:
+        document["game"] = game.name
+    files = {name: read_text(TEMPLATES / template) for name, template in PROJECT_FILES[pipeline].items()}
     files[PARAMS] = as_text(document)
     source = json.dumps(PACKAGE.as_posix(), ensure_ascii=False) + "  # the installed package; change it if that moves"
-    files["dvc.yaml"] = read_text(TEMPLATES / "pipeline.yaml").replace("src/plyground", source)
+    stages = read_text(PIPELINES[pipeline].templates / "pipeline.yaml")
+    files["dvc.yaml"] = re.sub(r"\S*src/plyground", lambda _: source, stages)
     if taken := [name for name in files if (folder / name).exists()]:
         raise UserError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
     if shutil.which("git") is None:
@@ -75,17 +87,18 @@ def switch_preset(root: Path, preset: str) -> None:
         current = read_document(path)
     except UserError:
         current = None
-    _replace_params(path, as_text(preset_document(preset, current)), f"the preset '{preset}'")
+    document = preset_document(preset, current, pipeline_name(current or {}))
+    _replace_params(path, as_text(document), f"the preset '{preset}'")
 
 
 def apply_file(root: Path, changes: Path) -> None:
     """Merge a file of parameters into `params.yaml`. The old one is kept as a backup."""
     path = root / PARAMS
     document = read_document(path) if path.exists() else preset_document("default")
-    before = Params.parse(document, PARAMS)
+    before = parse_params(document, PARAMS)
     for key, value in read_document(changes).items():
         assign(document, str(key), value)
-    old, new = (params.flat() | params.of_the_run() for params in (before, Params.parse(document, str(changes))))
+    old, new = (params.flat() | params.of_the_run() for params in (before, parse_params(document, str(changes))))
     if not path.exists():
         say(f"There is no {PARAMS} in this folder, so it starts from the defaults.")
     for key in (key for key in new if new[key] != old[key]):

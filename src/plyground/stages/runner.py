@@ -3,6 +3,7 @@
 A stage is skipped if its parameters, inputs and outputs are as it last left them, so a stopped run resumes.
 """
 
+import importlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,21 +11,24 @@ from typing import Any, NamedTuple
 
 from plyground.files import digest, digest_path, read_json, write_json
 from plyground.games.registry import load_game
-from plyground.stages.dispatch import run_stage
 from plyground.stages.layout import Layout
-from plyground.stages.params import Params
-from plyground.stages.params_file import TEMPLATES, read_document
+from plyground.stages.params import PipelineParams
+from plyground.stages.params_file import pipeline_of, read_document
 
 
 class Step(NamedTuple):
     arguments: tuple[str, ...]
-    """The stage and, if it has one, its generation."""
+    """The stage and, if it has one, its argument."""
     params: list[str]
     inputs: list[Path]
     outputs: list[Path]
 
 
-def run_pipeline(params: Params, root: Path) -> int:
+def run_stage(params: PipelineParams, root: Path, stage: str, argument: str | None = None) -> None:
+    importlib.import_module(f"{pipeline_of(params).package}.dispatch").run_stage(params, root, stage, argument)
+
+
+def run_pipeline(params: PipelineParams, root: Path) -> int:
     """Return how many stages had to run."""
     layout = Layout(root, load_game(params.game).name)
     run_stage(params, root, "prepare")
@@ -41,17 +45,19 @@ def run_pipeline(params: Params, root: Path) -> int:
     return ran
 
 
-def _stamp(step: Step, params: Params) -> str:
+def _stamp(step: Step, params: PipelineParams) -> str:
     values = {
         key: value for key, value in params.flat().items() if key in step.params or key.split(".")[0] in step.params
     }
     return digest(json.dumps(values), *map(digest_path, step.inputs + step.outputs))
 
 
-def _steps(params: Params, layout: Layout) -> Iterator[Step]:
-    for stage in read_document(TEMPLATES / "pipeline.yaml")["stages"].values():
-        if "foreach" in stage:
-            yield from (_step(stage["do"], layout, key, item) for key, item in params.generations.items())
+def _steps(params: PipelineParams, layout: Layout) -> Iterator[Step]:
+    for stage in read_document(pipeline_of(params).templates / "pipeline.yaml")["stages"].values():
+        if isinstance(items := stage.get("foreach"), list):
+            yield from (_step(stage["do"], layout, item=item) for item in items)
+        elif items:
+            yield from (_step(stage["do"], layout, *pair) for pair in getattr(params, items.strip("${}")).items())
         else:
             yield _step(stage, layout)
 
@@ -63,7 +69,7 @@ def _step(stage: dict[str, Any], layout: Layout, key: str = "", item: str = "") 
     outputs = [out if isinstance(out, str) else next(iter(out)) for out in [*stage["outs"], *stage.get("metrics", [])]]
     return Step(
         arguments=tuple(fill(stage["cmd"]).split()[2:]),
-        params=stage.get("params", []),
+        params=[fill(key) for key in stage.get("params", [])],
         inputs=[layout.root / fill(path) for path in stage["deps"]],
         outputs=[layout.root / fill(path) for path in outputs],
     )

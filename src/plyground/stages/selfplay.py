@@ -28,7 +28,7 @@ def run(params: Params, layout: Layout, generation: int, allowance: Allowance | 
     job = SelfPlay(game, parent, params.selfplay, seed, generation, device, params.cache_megabytes)
     with params.pool(gpu=device != "cpu") as workers:
         records, speed = self_play(job, workers, f"{name} self-play", allowance)
-    figures = describe(records) | speed
+    figures = describe(game, records) | speed
     write_shards(layout.records(generation), game, records)
     write_json(layout.figures(generation, "selfplay.json"), figures)
     samples = "\n\n".join(_as_text(game, record) for record in records[:SAMPLE_GAMES])

@@ -13,6 +13,8 @@ def run(params: Params, layout: Layout) -> None:
     game = load_game(params.game)
     if game.solved_positions:
         table = read_solved(game.solved_positions, game)
+    elif not game.solvable:
+        table = []
     else:  # the same positions whatever the run's seed, so that runs can be compared
         table = solve_endgames(game, params.solve.positions, params.solve.plies_from_end, derive_seed("solve"))
     write_solved(layout.solved, table)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from plyground.games.contract import Game
 from plyground.models.model import find_model
 from plyground.stages.layout import store_folder
-from plyground.stages.params import Params
+from plyground.stages.params import Params, PipelineParams
 from plyground.stages.params_file import PARAMS, read_params
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MODEL_URIS = ("models:/", "runs:/")
 
 
-def project_store(params: Params | None = None) -> "Store":
+def project_store(params: PipelineParams | None = None) -> "Store":
     """That of the project in the current folder."""
     from plyground.tracking.store import Store
 

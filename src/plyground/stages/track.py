@@ -8,8 +8,8 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -17,24 +17,41 @@ from plyground.console import say
 from plyground.errors import TrackingUnreachableError
 from plyground.files import digest, read_json, read_text, write_text
 from plyground.stages.layout import Layout, store_folder
-from plyground.stages.params import Params, generation_name
+from plyground.stages.params import Params, PipelineParams, generation_name
 from plyground.tracking.mirror import DVC_EXPERIMENT, SETTING, Mirror
 from plyground.tracking.store import Store
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:
+    receipt = layout.receipts / f"{generation_name(generation)}.txt"
+    send_or_warn(mirrored(params, layout, [generation - 1, generation]), receipt)
+
+
+def send_or_warn(sending: AbstractContextManager[Mirror], receipt: Path) -> None:
     try:
-        with mirrored(params, layout, [generation - 1, generation]) as mirror:
-            receipt = mirror.run_id
+        with sending as mirror:
+            run_id = mirror.run_id
     except TrackingUnreachableError as error:
         say(f"Warning: {error} The run goes on, and its last stage sends whatever is missing.")
-        receipt = "not sent"
-    write_text(layout.receipts / f"{generation_name(generation)}.txt", receipt + "\n")
+        run_id = "not sent"
+    write_text(receipt, run_id + "\n")
 
 
 @contextmanager
 def mirrored(params: Params, layout: Layout, generations: Sequence[int]) -> Iterator[Mirror]:
-    """The experiment's run, holding at least these generations. A longer run of the same settings is the same run."""
+    """The experiment's run, holding at least these generations."""
+    digests = {number: read_json(layout.figures(number, "evaluation.json"))["model"] for number in generations}
+    with attached(params, layout, {generation_name(number): held for number, held in digests.items()}) as mirror:
+        mirror.log_points({number: _curves(layout, number) for number in generations})
+        for number in generations:
+            mirror.log_model(layout.model(number), digests[number])
+            mirror.log_file(layout.figures(number, "evaluation.json").parent, "generations")
+        yield mirror
+
+
+@contextmanager
+def attached(params: PipelineParams, layout: Layout, digests: Mapping[str, str]) -> Iterator[Mirror]:
+    """The run that these models belong to. A longer run of the same settings is the same run."""
     settings = {key: value for key, value in params.of_the_run().items() if key != "generations"}
     code = read_text(layout.code / "experiment.txt")
     identity, network = digest(json.dumps(settings), code), params.network
@@ -42,15 +59,10 @@ def mirrored(params: Params, layout: Layout, generations: Sequence[int]) -> Iter
     name = params.tracking.run_name or f"{network.kind}-{network.blocks}x{network.channels}-{identity[:6]}"
     if experiment := os.environ.get("DVC_EXP_NAME"):
         name = tags[DVC_EXPERIMENT] = experiment
-    digests = {number: read_json(layout.figures(number, "evaluation.json"))["model"] for number in generations}
     store = Store(store_folder(layout.root), params.tracking.uri)
     with store.open() as client:
         mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
-        mirror.attach(name, settings, tags, {generation_name(number): held for number, held in digests.items()})
-        mirror.log_points({number: _curves(layout, number) for number in generations})
-        for number in generations:
-            mirror.log_model(layout.model(number), digests[number])
-            mirror.log_file(layout.figures(number, "evaluation.json").parent, "generations")
+        mirror.attach(name, settings, tags, digests)
         yield mirror
 
 

@@ -67,5 +67,6 @@ def _tracked(run: Any) -> TrackedRun | None:
         return None
     model = tags.get(BEST) or max(models, key=lambda name: (len(name), name))
     uri = f"runs:/{run.info.run_id}/models/{model}"
-    length = {"generations": str(max(int(name[1:]) for name in models))}  # a run can grow, so this is no parameter
+    numbers = [int(name[1:]) for name in models if name[1:].isdigit()]
+    length = {"generations": str(max(numbers))} if numbers else {}  # a run can grow, so this is no parameter
     return TrackedRun(run.info.run_id, run.info.run_name, length | run.data.params, uri)

@@ -1,5 +1,6 @@
 """Turning a torch network into a model."""
 
+import copy
 import io
 import warnings
 
@@ -22,7 +23,7 @@ def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
 def export(network: Network, game: Game, settings: NetworkSettings, parent: str | None) -> Model:
     encoding = settings.encoding or game.default_encoding
     shape = game.encoding(encoding).shape
-    network = network.cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     weights = safetensors.torch.save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})
     onnx = _to_onnx(network, shape)
     info = ModelInfo(

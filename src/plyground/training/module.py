@@ -1,7 +1,6 @@
 """AlphaZero's loss as a LightningModule."""
 
 from functools import partial
-from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
@@ -13,6 +12,7 @@ from plyground.training.data import Batch
 from plyground.training.losses import supervised_losses
 from plyground.training.schedule import share_of_peak
 from plyground.training.settings import OptimiserSettings
+from plyground.training.trainer import new_optimiser
 
 VALIDATION_SETS = ("validation", "seen")
 LOG_EVERY = 8  # training steps; logging all of them would take a tenth of a small network's time
@@ -27,7 +27,8 @@ class AlphaZeroModule(LightningModule):
         total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
         if log_as:
             entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-            figures = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy}
+            top_1 = (logits.argmax(-1) == batch.policies.argmax(-1)).float().mean()
+            figures = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy, "top_1": top_1}
             for name, figure in figures.items():
                 self.log(
                     f"{log_as}_{name}",
@@ -46,14 +47,6 @@ class AlphaZeroModule(LightningModule):
         self.loss(batch, VALIDATION_SETS[dataloader_idx])
 
     def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
-        matrices = [parameter for parameter in self.parameters() if parameter.ndim > 1]
-        biases_and_scales = [parameter for parameter in self.parameters() if parameter.ndim <= 1]
-        groups: list[dict[str, Any]] = [{"params": matrices}, {"params": biases_and_scales, "weight_decay": 0.0}]
-        optimizer = torch.optim.AdamW(
-            groups,
-            lr=self.learning_rate,
-            weight_decay=self.settings.weight_decay,
-            fused=self.device.type != "mps" and self.settings.precision == "32-true",  # or Lightning cannot clip
-        )
+        optimizer = new_optimiser(self.network, self.settings, self.learning_rate)
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, partial(share_of_peak, steps=self.steps))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

@@ -1,0 +1,1 @@
+"""Other programs' game files, turned into records."""

@@ -1,0 +1,146 @@
+"""One SGF game: its main line, replayed under our rules. sgfmill reads the syntax."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from sgfmill import sgf_grammar
+
+from plyground.errors import UserError
+from plyground.games.contract import Game
+from plyground.games.go.counting import blacks_lead
+from plyground.games.go.points import SIZE
+from plyground.games.go.rules import BLACK, PASS, WHITE
+from plyground.games.go.setups import Setup, parse_komi
+from plyground.games.go.sgf_writer import COORDINATES
+from plyground.games.position import Position, start_position
+from plyground.importers.filters import Filters, RejectedError
+from plyground.importers.ratings import parse_rating
+from plyground.records.record import ENDED_BY_RULES, RESIGNATION, GameRecord
+
+MOVES = {text.encode(): move for move, text in enumerate(COORDINATES)} | {b"tt": PASS, b"pass": PASS}
+Node = dict[str, list[bytes]]
+
+
+class MainLine(NamedTuple):
+    info: dict[str, str]
+    """The first value that each property has on the line."""
+    setup: Setup
+    moves: list[tuple[int, int]]
+    """(colour, move). A colour may move twice in a row."""
+
+
+def read_main_line(text: bytes) -> MainLine:
+    try:
+        nodes: list[Node] = list(sgf_grammar.main_sequence_iter(sgf_grammar.parse_sgf_game(text)))
+    except ValueError:
+        raise RejectedError("damaged or cut short") from None
+    values = {key: held for node in reversed(nodes) for key, held in node.items()}
+    info = {key: b" ".join(held).decode(errors="replace").strip() for key, held in values.items()}
+    if info.get("GM", "1") not in ("1", ""):
+        raise RejectedError("not Go")
+    if not re.fullmatch(rf"0?{SIZE}([: ]+{SIZE})?", info.get("SZ", "19")):
+        raise RejectedError("other board size")
+    stones: dict[int, int] = {}
+    moves: list[tuple[int, int]] = []
+    for node in nodes:
+        for key, colour in (("AE", None), ("AB", BLACK), ("AW", WHITE)):
+            for point in (point for value in node.get(key, ()) for point in _rectangle(value)):
+                if moves:
+                    raise RejectedError("stones set up in mid-game")
+                stones.pop(point, None)
+                stones |= {} if colour is None else {point: colour}
+        moves += [(colour, _move(node[key][0])) for colour, key in enumerate("BW") if key in node]
+    black, white = (frozenset(point for point in stones if stones[point] == colour) for colour in (BLACK, WHITE))
+    usual_turn = "W" if len(black) > 1 and not white else "B"
+    side = moves[0][0] if moves else int(info.get("PL", usual_turn).upper().startswith(("W", "2")))
+    return MainLine(info, Setup(black, white, side, _komi(info)), moves)
+
+
+def read_game(game: Game, text: bytes, filters: Filters) -> GameRecord:
+    """A colour that moves twice gets a pass of the other's between, and whatever follows two passes is left out."""
+    info, setup, moves = _with_handicap_as_setup(read_main_line(text))
+    filters.check_ratings(_rating(info, "B"), _rating(info, "W"))
+    record = GameRecord(str(setup))
+    try:
+        position = start_position(game, record.start)
+    except UserError:
+        raise RejectedError("impossible set-up") from None
+    try:
+        for colour, move in moves:
+            if colour != position.side and not position.finished:
+                position = position.after(PASS)
+                record.add_unlabelled_move(PASS)
+            if position.finished:
+                break
+            position = position.after(move)
+            record.add_played_move(move)
+    except UserError:
+        raise RejectedError("illegal move") from None
+    if all(move == PASS for move in record.moves):
+        raise RejectedError("no moves")
+    blacks_result, record.ending = _result(info.get("RE", ""), position)
+    record.result = blacks_result and blacks_result * (-1) ** setup.side
+    filters.check_result(record)
+    return record
+
+
+def _with_handicap_as_setup(line: MainLine) -> MainLine:
+    """Some servers write a handicap as several moves of Black's, with or without passes of White's between."""
+    opening = list(takewhile(lambda turn: (turn[0] == BLACK) != (turn[1] == PASS), line.moves))
+    stones = [move for _, move in opening if move != PASS]
+    rest = line.moves[len(opening) :]
+    if len(stones) < 2 or len(set(stones) - line.setup.black) < len(stones) or not rest:
+        return line
+    return MainLine(line.info, line.setup._replace(black=line.setup.black | set(stones), side=rest[0][0]), rest)
+
+
+def _move(value: bytes) -> int:
+    if (move := MOVES.get(value.strip().lower())) is None:
+        raise RejectedError("point off the board")
+    return move
+
+
+def _rectangle(value: bytes) -> list[int]:
+    """The points of `cc` or `aa:cc`."""
+    corners = [divmod(move, SIZE) for corner in value.split(b":")[:2] if (move := _move(corner)) != PASS]
+    if not corners:
+        return []
+    rows, columns = (range(min(ends), max(ends) + 1) for ends in zip(*corners, strict=True))
+    return [SIZE * row + column for row in rows for column in columns]
+
+
+def _komi(info: dict[str, str]) -> float:
+    """Fox writes hundredths, of a stone under Chinese rules, and sometimes 0 for an even game's usual komi."""
+    text = next(iter(info.get("KM", "").split()), "0")
+    if "foxwq" in info.get("AP", "") and re.fullmatch(r"\d{1,3}", text):
+        if text == "0" and info.get("HA", "0") == "0":
+            return 7.5 if info.get("RU", "").lower() in ("chinese", "cn") else 6.5
+        if int(text) >= 50:
+            return int(text) / (50 if text.endswith(("25", "75")) else 100)
+    try:
+        return parse_komi(text)
+    except UserError:
+        raise RejectedError("unreadable komi") from None
+
+
+def _result(text: str, end: Position) -> tuple[float | None, str]:
+    """For Black, and how the game ended. People leave dead stones on the board, so the winner is never recounted."""
+    won = re.match(r"([bw])(?:lack|hite)?\s*\+\s*(\d+(?:\.\d+)?)?(\w?)", text.lower())
+    if won:
+        result = 1.0 if won[1] == "b" else -1.0
+        if won[2] is None:
+            return result, {"r": RESIGNATION, "t": "time", "f": "forfeit"}.get(won[3], "score")
+        lead = result * float(won[2])
+    elif text.lower() in ("0", "draw", "jigo"):
+        lead = 0.0
+    else:
+        return None, "unfinished"
+    played_out = end.finished and blacks_lead(end.state) == lead
+    return float((lead > 0) - (lead < 0)), ENDED_BY_RULES if played_out else "score"
+
+
+def _rating(info: dict[str, str], colour: str) -> float | None:
+    """Go Quest has no BR and WR, and puts the rating after the name."""
+    after_name = re.search(r"\((\d{3,4})\)$", info.get(f"P{colour}", ""))
+    return parse_rating(info.get(f"{colour}R") or (after_name[1] if after_name else ""))

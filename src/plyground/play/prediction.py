@@ -1,0 +1,27 @@
+"""How often a network's favourite move is the one that was played."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from plyground.games.contract import Game
+from plyground.models.evaluators import OnnxEvaluator
+from plyground.models.model import Model
+from plyground.play.intervals import Estimate, Z
+from plyground.records.examples import examples_from
+from plyground.records.record import GameRecord
+
+
+def top_1_accuracy(game: Game, model: Model, records: Sequence[GameRecord]) -> Estimate:
+    """The share of all positions, passes included. Its interval counts games, whose positions are much alike."""
+    evaluate, tallies = OnnxEvaluator(model), []
+    for record in records:
+        if len(examples := examples_from(game, model.info.encoding, [record], search_share=0.0)):
+            logits, _ = evaluate(examples.planes.astype(np.float32).reshape(-1, *model.info.input_shape))
+            tallies.append((np.sum(logits.argmax(1) == examples.policies.toarray().argmax(1)), len(examples)))
+    hits, positions = np.array(tallies).T
+    share = float(hits.sum() / positions.sum())
+    if len(tallies) < 2:
+        return Estimate(share, 0.0, 1.0)
+    margin = float(Z * np.std(hits - share * positions, ddof=1) * len(hits) ** 0.5 / positions.sum())
+    return Estimate(share, max(0.0, share - margin), min(1.0, share + margin))

@@ -1,0 +1,1 @@
+"""Our players, as engines that other programs can talk to."""
