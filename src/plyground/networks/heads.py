@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from plyground.networks.resnet import convolution
+from plyground.networks.resnet import Convolution
 
 DENSE_CHANNELS = 16
 CELL_CHANNELS = 32
@@ -24,14 +24,14 @@ class Heads(NamedTuple):
 def dense_heads(channels: int, cells: int, actions: int) -> Heads:
     """Every output has its own weight for every cell. This fits any game, and grows with cells times moves."""
     features = DENSE_CHANNELS * cells
-    neck = nn.Sequential(convolution(channels, DENSE_CHANNELS, size=1), nn.ReLU(), nn.Flatten())
+    neck = nn.Sequential(Convolution(channels, DENSE_CHANNELS, size=1), nn.ReLU(), nn.Flatten())
     value = nn.Sequential(nn.Linear(features, VALUE_UNITS), nn.ReLU(), nn.Linear(VALUE_UNITS, 1))
     return Heads(neck, nn.Linear(features, actions), value)
 
 
 def cell_heads(channels: int, cells: int, actions: int) -> Heads:
     """For a game whose moves are cells. All cells share their weights, so what one learns the others know."""
-    neck = nn.Sequential(convolution(channels, CELL_CHANNELS, size=1), nn.ReLU())
+    neck = nn.Sequential(Convolution(channels, CELL_CHANNELS, size=1), nn.ReLU())
     value = nn.Sequential(Pool(), nn.Linear(2 * CELL_CHANNELS, VALUE_UNITS), nn.ReLU(), nn.Linear(VALUE_UNITS, 1))
     ownership = nn.Sequential(nn.Conv2d(CELL_CHANNELS, 1, 1), nn.Tanh(), nn.Flatten())
     return Heads(neck, CellPolicy(extra_moves=actions - cells), value, ownership)

@@ -49,7 +49,7 @@ class TrainSettings(OptimiserSettings):
 
 
 class CloneSettings(OptimiserSettings):
-    samples: int = Field(250_000, ge=1, le=10**12)
+    samples: int = Field(150_000, ge=1, le=10**12)
     batch_size: int = Field(128, ge=2, le=65_536)
     value_loss_weight: float = Field(0.5, ge=0, le=100)
 

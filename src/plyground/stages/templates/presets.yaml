@@ -69,7 +69,7 @@ othello8:
 go9:                              # from nothing, which takes hours; pipelines/go starts from games and is far quicker
   game: go9
   generations: 24
-  network: {blocks: 4, channels: 40, heads: cells}
+  network: {blocks: 4, channels: 32, heads: cells}
   selfplay: {games: 600, noise_alpha: 0.2, random_opening_plies: 6}
   train: {search_value_share: 0.05, schedule_generations: 24, max_window: 6}
   evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000"], games: 40, baseline_games: 100}

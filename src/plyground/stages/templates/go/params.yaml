@@ -13,20 +13,20 @@ data:
   min_rating: null                # for both players of a file's game: a number, or a rank such as 3k
   max_rating: null
   result: any                     # any, known, played (not on time or by forfeit) or scored
-  games: 900                      # without files: GNU Go plays this many,
+  games: 600                      # without files: GNU Go plays this many,
   level: 1                        # at this level
   validation_share: 0.04          # whole games that are never trained on
 
 network:
   kind: resnet                    # resnet or transformer
   blocks: 4
-  channels: 40
+  channels: 32
   attention_heads: 2              # transformer only
   heads: cells                    # dense would double the parameters
   encoding: null
 
 clone:                            # learn the moves that were played, and the results
-  samples: 250000
+  samples: 150000
   batch_size: 128
   learning_rate: 0.004            # AdamW's peak; it falls along a cosine
   weight_decay: 0.05

@@ -22,10 +22,10 @@ quick:                            # the whole chain in a few minutes, to see it 
 
 full:                             # the shipped model's run, for some tens of thousands of games in `data.files`
   data: {min_rating: 1700, games: 10000}
-  clone: {samples: 1400000}
-  ppo: {moves: 100000}
-  interleaved: {moves: 100000}
-  scratch: {moves: 30000}
+  clone: {samples: 1000000}
+  ppo: {moves: 60000}
+  interleaved: {moves: 60000}
+  scratch: {moves: 20000}
   distil: {rounds: 5}
   selfplay: {games: 250}
   choose: {round_robin_games: 200, games: 200}
