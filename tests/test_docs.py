@@ -1,0 +1,28 @@
+import re
+
+import pytest
+from support import REPOSITORY, TICTACTOE
+
+PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("reports/published/**/*.md")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(REPOSITORY).as_posix())
+def test_links_lead_to_files_headings_and_definitions(page):
+    for label, path, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / (path or page.name)
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+        if target.suffix == ".py" and label.startswith("`"):
+            assert re.search(rf"(def|class) {label.strip('`')}\b", target.read_text(encoding="utf-8")), label
+
+
+def test_the_library_example_runs(capsys):
+    (example,) = re.findall(r"```python\n(.+?)```", (REPOSITORY / "docs" / "commands.md").read_text(), re.DOTALL)
+    exec(example, {})
+    assert len(capsys.readouterr().out.splitlines()) == 2
+
+
+def test_the_tutorials_game_is_as_short_as_it_says():
+    assert f"in {len(TICTACTOE.read_text().splitlines())} lines" in (REPOSITORY / "docs" / "add-a-game.md").read_text()
