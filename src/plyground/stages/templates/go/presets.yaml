@@ -22,12 +22,12 @@ quick:                            # the whole chain in a few minutes, to see it 
 
 full:                             # the shipped model's run, for some tens of thousands of games in `data.files`
   data: {min_rating: 1700, games: 10000}
-  clone: {samples: 1000000}
-  ppo: {moves: 60000}
-  interleaved: {moves: 60000}
+  clone: {samples: 2000000}
+  ppo: {moves: 100000}
+  interleaved: {moves: 200000}
   scratch: {moves: 20000}
-  distil: {rounds: 5}
-  selfplay: {games: 250}
+  distil: {rounds: 10}
+  selfplay: {games: 400}
   choose: {round_robin_games: 200, games: 200}
   ladder:
     methods: {games: 64}
