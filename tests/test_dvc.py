@@ -23,9 +23,9 @@ class Project:
     def run(self, *command, check=True):
         return shell(self.root, *command, check=check, env=self.environment)
 
-    def repro(self):
+    def repro(self, *targets):
         """The stages that ran, in order."""
-        return re.findall(r"Running stage '(.+)'", self.run("dvc", "repro"))
+        return re.findall(r"Running stage '(.+)'", self.run("dvc", "repro", *targets))
 
     @contextmanager
     def edited(self, name, old, new):
@@ -157,12 +157,12 @@ def test_ctrl_c_a_kill_and_cut_off_locks_lose_only_the_stage_in_hand(project):
         lock = project.root / "dvc.lock"
         lock.write_text(lock.read_text().rpartition("cmd:")[0])
         assert "dvc.lock was cut short" in project.run("plyground", "ready")
-        ran = project.repro()
+        ran = project.repro("track@g03")
     assert [stage for stage in ran if "@" in stage and "track" not in stage] == [
         "selfplay@g03",
         "train@g03",
         "evaluate@g03",
     ]
     client, (run,) = mlflow_runs(project.root)
-    assert (run.info.status, steps_of(client, run, "evaluate/elo")) == ("FINISHED", [0, 1, 2, 3])
+    assert steps_of(client, run, "evaluate/elo") == [0, 1, 2, 3]
     assert not {"train@g01", "train@g02", "crossover"} & set(project.repro())

@@ -83,7 +83,7 @@ def test_augmented_policies_stay_on_the_playable_squares(othello6, tmp_path, aug
         othello6, "discs", [tmp_path / "games"], TrainSettings(augment=augment, samples_per_position=20), 0
     )
     orientations = set()
-    for planes, policies, _ in data.train_dataloader():
+    for planes, policies, *_ in data.train_dataloader():
         playable = planes[:, 3].flatten(1)
         legal = torch.cat([playable, playable.sum(1, keepdim=True) == 0], dim=1)
         assert (policies * legal).sum(1).numpy() == pytest.approx(1)
