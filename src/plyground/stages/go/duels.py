@@ -1,17 +1,20 @@
-"""The methods against each other: a round robin of the bare networks, and challenges for the title, with search."""
+"""The methods against each other: a round robin of the bare networks, and challenges for the title."""
 
 from itertools import combinations
+from typing import Any
 
 from plyground.console import say
 from plyground.files import write_json
+from plyground.games.contract import Game
 from plyground.games.registry import load_game
-from plyground.models.model import load_model
+from plyground.models.model import Model, load_model
 from plyground.play.factory import NETWORK_ALONE, network_player
-from plyground.play.matches import Match, play_match, play_matches
+from plyground.play.matches import Match, MatchResult, play_matches
 from plyground.play.ratings import Pairing, fit_ratings
 from plyground.play.seeds import derive_seed
 from plyground.stages.go.layout import CONTENDERS, METHODS, GoLayout
 from plyground.stages.go.params import GoParams
+from plyground.workers import Workers
 
 
 def run(params: GoParams, layout: GoLayout) -> None:
@@ -27,10 +30,7 @@ def run(params: GoParams, layout: GoLayout) -> None:
     with params.pool() as workers:
         results = dict(zip(pairs, play_matches(matches, workers, "Round robin"), strict=True))
         for name in CONTENDERS[1:]:
-            ours, theirs = (network_player(game, models[side], params.evaluate) for side in (name, champion))
-            seed = derive_seed(params.seed, "challenge", name)
-            result = play_match((ours, theirs), settings.games, seed, workers, label=f"{name} challenges {champion}")
-            challenges.append({"a": name, "b": champion, "won": result.interval.low > 0.5, **result.as_dict()})
+            challenges.append(_challenge(game, {side: models[side] for side in (name, champion)}, params, workers))
             champion = name if challenges[-1]["won"] else champion
     ratings = fit_ratings([Pairing(*pair, one.games, one.score) for pair, one in results.items()], anchor="cloned")
     models[champion].save(layout.best_model)
@@ -42,3 +42,20 @@ def run(params: GoParams, layout: GoLayout) -> None:
     }
     write_json(layout.duels, duels)
     say(f"The champion is '{champion}'")
+
+
+def _challenge(game: Game, models: dict[str, Model], params: GoParams, workers: Workers) -> dict[str, Any]:
+    """Alone and with search, counted together: a champion plays both ways, and PPO can help one and harm the other."""
+    (a, ours), (b, theirs) = models.items()
+    matches = [
+        Match(
+            (network_player(game, ours, way), network_player(game, theirs, way)),
+            params.choose.games,
+            derive_seed(params.seed, "challenge", a, half),
+        )
+        for half, way in enumerate((NETWORK_ALONE, params.evaluate))
+    ]
+    alone, searching = play_matches(matches, workers, f"{a} challenges {b}")
+    whole = MatchResult(alone.played + searching.played)
+    halves = {"alone": alone.as_dict(), "searching": searching.as_dict()}
+    return {"a": a, "b": b, "won": whole.interval.low > 0.5, **whole.as_dict(), **halves}

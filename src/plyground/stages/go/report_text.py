@@ -69,13 +69,13 @@ def _methods(params: GoParams, findings: Findings) -> Iterator[str]:
         [(a, *(_score(findings.duel(a, b)) for b in METHODS[:-1]), elo(findings.duels["ratings"][a])) for a in METHODS],
     )
     yield (
-        f"In matches for the title both sides have {params.evaluate.simulations} simulations. A challenger takes it "
-        "only if its whole interval is above 50%."
+        f"A match for the title has {params.choose.games} games between the networks alone, and as many with "
+        f"{params.evaluate.simulations} simulations. The challenger needs its whole interval above 50%, in all."
     )
     yield table(
-        ("Challenger", "Holder", "Games", "Score", "Title"),
+        ("Challenger", "Holder", "Alone", "With search", "In all", "Title"),
         [
-            (row["a"], row["b"], str(row["games"]), _score(row), "taken" if row["won"] else "kept by the holder")
+            (row["a"], row["b"], *map(_score, (row["alone"], row["searching"], row)), "taken" if row["won"] else "kept")
             for row in findings.duels["challenges"]
         ],
     )

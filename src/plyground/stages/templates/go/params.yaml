@@ -97,7 +97,7 @@ evaluate:                         # how a model searches when it is measured
 
 choose:
   round_robin_games: 100          # between each two methods, the networks alone
-  games: 60                       # each method challenges the best before it, and must win clearly
+  games: 60                       # for the title: so many alone and so many with search, won clearly in all
   champion_games: 200             # the winner takes MLflow's `champion` alias only by clearly winning these
 
 ladder:                           # exams against GNU Go. One simulation is the network alone; games are for each model
