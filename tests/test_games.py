@@ -10,13 +10,13 @@ import plyground
 from plyground.games.conformance import check_game, planes_of
 from plyground.games.perft import perft
 
-BUILT_IN = ["connect4", "othello6", "othello8", "go9"]
+BUILT_IN = ["connect4", "othello6", "othello8", "go9", "chess"]
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, TICTACTOE, RING])
 def test_every_game_keeps_the_contract_and_survives_pickling(name):
     game = plyground.game(name)
-    check_game(game, games=2 if name == "go9" else 5)
+    check_game(game, games=2 if name in ("go9", "chess") else 5)
     position = random_game(game, 0)[3]
     copy = pickle.loads(pickle.dumps(position))
     assert copy.game is game

@@ -140,7 +140,7 @@ def bench(
 def perft(
     game: GameName,
     depth: Annotated[int, Option(min=0, max=100)],
-    position: Annotated[str, Option(help="The moves played.")] = "start",
+    position: Annotated[str, Option(help="The moves played, or a board such as a FEN.")] = "start",
     count_finished: Annotated[
         bool | None,
         Option(help="Whether a game that ends early is a leaf. By default as the game's published tables have it."),

@@ -1,31 +1,54 @@
 """Bit tricks and random numbers for kernels. Numba turns uint64 mixed with int64 into a float: keep to uint64."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
+from numba.core.cgutils import false_bit
+from numba.extending import intrinsic, overload
 
 from plyground.games.arrays import Record
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Function, kernel
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
 GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _count_bits(_: Any, bits: Any) -> Any:
-    return types.int64(bits), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+def _compiled_as(instruction: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
+    """In compiled code the function of a 64-bit word becomes what `instruction` builds; Python still runs its body."""
+
+    def typed(_: Any, bits: Any) -> Any:
+        return types.int64(bits), lambda _context, builder, _signature, arguments: instruction(builder, arguments[0])
+
+    def register(function: Function) -> Function:
+        machine_code = intrinsic(typed)
+
+        def implementation(bits):  # type: ignore[no-untyped-def]  # Numba compares the signatures
+            return lambda bits: machine_code(bits)
+
+        overload(function, jit_options={"forceinline": True, "_nrt": False})(implementation)
+        return function
+
+    return register
 
 
-count_bits = intrinsic(_count_bits)
-"""The number of set bits in a 64-bit word, in one machine instruction."""
+@_compiled_as(lambda builder, bits: builder.ctpop(bits))
+def count_bits(bits: np.uint64 | int) -> int:
+    return int(bits).bit_count()
+
+
+@_compiled_as(lambda builder, bits: builder.sub(bits.type(63), builder.ctlz(bits, false_bit)))
+def highest_bit(bits: np.uint64) -> int:
+    """The index of the highest set bit."""
+    return int(bits).bit_length() - 1
 
 
 @kernel
 def lowest_bit(bits: np.uint64) -> int:
     """The index of the lowest set bit."""
-    return int(count_bits(~bits & (bits - ONE)))
+    return count_bits(~bits & (bits - ONE))
 
 
 @kernel

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -75,6 +75,8 @@ class Game:
     """The board as text."""
     symmetries: Symmetries | None = None
     colours: tuple[str, str] = ("First", "Second")
+    other_move_names: Sequence[str] = ()
+    """Any more that an overridden `move_name` gives."""
     max_legal_moves: int | None = None
     """The most moves that can be legal at once, where that is far fewer than the number of names."""
     setup: Callable[[str], tuple[State, int] | None] | None = None
@@ -93,8 +95,8 @@ class Game:
     """By suffix, (the last position, the players' names, whether its mover resigned): one game as text."""
     gtp_setup: Callable[[State], list[str]] | None = None
     """(state): the commands that show a starting state to a GTP engine."""
-    perft_counts_finished: bool = False
-    """Whether the game's published perft tables count a game that ended early as a leaf."""
+    perft_endings: Literal["dropped", "counted", "ignored"] = "dropped"
+    """What its published perft tables do with a game that ends early: `ignored` plays on while there are moves."""
     source: Path = field(default=Path(), repr=False)
     code: bytes = field(default=b"", repr=False)
     """The file that defines the game, and its content; the registry fills them in."""

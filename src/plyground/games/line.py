@@ -23,9 +23,9 @@ class Line(NamedTuple):
     keys: Ints
 
 
-def empty_line(game: Game) -> Line:
+def empty_line(game: Game, spare_plies: int = 0) -> Line:
     """A line with room for the longest game."""
-    length = game.max_plies + 1
+    length = game.max_plies + 1 + spare_plies
     return Line(np.zeros((length, len(game.start)), np.int64), np.zeros(length, np.int64))
 
 

@@ -165,7 +165,7 @@ def othello(size: int) -> Game:
         colours=("Black (X)", "White (O)"),
         setup=partial(setup, size=size),
         ownership=ownership,
-        perft_counts_finished=True,
+        perft_endings="counted",
     )
 
 

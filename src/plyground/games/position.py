@@ -106,8 +106,7 @@ def parse_position(game: Game, text: str, start: str = START) -> Position:
         position = start_position(game, board.strip())
     else:
         position, moves = start_position(game, start), text.strip().lower().removeprefix(START)
-    words = [word for word in _move_pattern(game).findall(moves.lower()) if word]
-    for number, word in enumerate(words, start=1):
+    for number, word in enumerate(_move_pattern(game).findall(moves.lower()), start=1):
         try:
             position = position.after(position.parse_move(word))
         except UserError as error:
@@ -118,7 +117,9 @@ def parse_position(game: Game, text: str, start: str = START) -> Position:
 @cache
 def _move_pattern(game: Game) -> re.Pattern[str]:
     """Finds the longest move name at each point, or else the word that should have been one."""
-    names = sorted((re.escape(name.lower()) for name in game.move_names), key=len, reverse=True)
+    names = sorted(
+        (re.escape(name.lower()) for name in {*game.move_names, *game.other_move_names}), key=len, reverse=True
+    )
     return re.compile("|".join([*names, r"[^\s,;]+"]))
 
 

@@ -13,7 +13,7 @@ from plyground.errors import UserError, excerpt, suggest
 from plyground.files import digest
 from plyground.games.contract import Game
 
-BUILT_IN = {"connect4": "connect4", "othello6": "othello", "othello8": "othello", "go9": "go"}
+BUILT_IN = {"connect4": "connect4", "othello6": "othello", "othello8": "othello", "go9": "go", "chess": "chess"}
 USERS_GAMES = Path("games")
 
 

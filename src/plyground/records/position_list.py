@@ -33,6 +33,6 @@ def read_positions(path: Path, game: Game, start: str = START) -> list[Position]
 def _is_title(line: str, game: Game) -> bool:
     """It opens with a word that is no move and no board."""
     word = re.match(r"[^\W\d_]{3,20}(?![^\W\d_])", line.lower())
-    if word is None or (game.start_options and "=" in line):
+    if word is None or (game.start_options and "=" in line) or line.count("/") > 3:
         return False
     return not word[0].startswith((START, *game.move_names)) and len(set(word[0])) > 2

@@ -1,7 +1,7 @@
 # The settings of a run. After a change, `dvc repro` runs only the stages that it affects.
 # Presets: `make repro PRESET=quick`, or `plyground preset NAME`.
 
-game: connect4                    # connect4, othello6, othello8, go9, or NAME for your own games/NAME.py
+game: connect4                    # connect4, othello6, othello8, go9, chess, or NAME for your own games/NAME.py
 seed: 1                           # the same seed gives the same games, whatever the number of workers
 
 network:

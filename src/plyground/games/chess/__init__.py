@@ -1,0 +1,47 @@
+"""Chess. Boards and moves are the mover's: the move that White calls e2e4 is the one that Black calls e7e5."""
+
+from plyground.errors import UserError, excerpt
+from plyground.games.arrays import State
+from plyground.games.chess import evaluation, legality, rules
+from plyground.games.chess.board import BLACK, WHITE, mover
+from plyground.games.chess.fen import COLOURS, START, as_fen, parse_fen, ranks_of
+from plyground.games.chess.moves import UCI_NAMES
+from plyground.games.chess.planes import ENCODINGS
+from plyground.games.contract import Game, Kernels
+
+
+class Chess(Game):
+    def move_name(self, state: State, move: int) -> str:
+        return UCI_NAMES[mover(state)][move]
+
+
+def setup(text: str) -> tuple[State, int] | None:
+    if "/" not in text:
+        return None
+    try:
+        state = parse_fen(text)
+    except UserError as error:
+        raise UserError(f"In the FEN {excerpt(text, 100)}, {error}") from None
+    return state, mover(state)
+
+
+def draw(state: State) -> str:
+    lines = (f"{8 - row} {' '.join(rank)}" for row, rank in enumerate(ranks_of(state)))
+    return "\n".join([*lines, "  a b c d e f g h", as_fen(state)])
+
+
+CHESS = Chess(
+    name="chess",
+    start=parse_fen(START),
+    move_names=UCI_NAMES[WHITE],
+    max_plies=1000,
+    kernels=Kernels(legality.legal_moves, rules.play, rules.outcome, rules.repetition_key, evaluation.evaluate),
+    encodings=ENCODINGS,
+    draw=draw,
+    colours=COLOURS,
+    other_move_names=UCI_NAMES[BLACK],
+    max_legal_moves=288,  # a real game has at most 218; this allows for boards that none reaches
+    setup=setup,
+    solvable=False,
+    perft_endings="ignored",
+)

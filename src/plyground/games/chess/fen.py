@@ -1,0 +1,132 @@
+"""Positions as FEN. A board that the rules could not handle is refused here, since kernels check nothing."""
+
+import re
+
+import numpy as np
+
+from plyground.errors import UserError, excerpt
+from plyground.games.arrays import State
+from plyground.games.bits import count_bits, lowest_bit
+from plyground.games.chess.board import (
+    BLACK,
+    CASTLING,
+    CLOCK,
+    EN_PASSANT,
+    KING,
+    OURS,
+    PAWN,
+    PIECE_LETTERS,
+    PLY,
+    STATE_SIZE,
+    THEIRS,
+    WHITE,
+    board_of,
+    checkers,
+    en_passant_is_possible,
+    mover,
+    piece_on,
+)
+from plyground.games.chess.squares import FLIP, SQUARE_NAMES
+
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+COLOURS = ("White", "Black")
+RIGHTS = {"K": ("e1", "h1"), "Q": ("e1", "a1"), "k": ("e8", "h8"), "q": ("e8", "a8")}
+"""Where each needs its king and its rook."""
+RIGHTS_BY_FILE = str.maketrans("HAha", "KQkq")
+EMPTY = "."
+Pieces = dict[str, str]
+"""Each square's letter, which is a capital for White."""
+
+
+def parse_fen(text: str) -> State:
+    """The two counters may be left out."""
+    fields = text.strip("; \t").split()
+    if not 4 <= len(fields) <= 6:
+        raise UserError(f"there must be 4 to 6 fields, not {len(fields)}.")
+    placement, turn, rights, passed, clock, move = (*fields, *("0", "1")[len(fields) - 4 :])
+    if turn.lower() not in ("w", "b"):
+        raise UserError(f"the side to move must be w or b, not {excerpt(turn)}.")
+    if not re.fullmatch(r"[0-9]{1,5} [0-9]{1,5}", f"{clock} {move}"):
+        raise UserError("the last two fields must be whole numbers, under 100,000.")
+    pieces, side = _pieces(placement), "wb".index(turn.lower())
+    state = _state(pieces, side, _castling_rooks(pieces, rights), _passed_square(pieces, side, passed.lower()))
+    with np.errstate(over="ignore"):  # run by Python, the kernels' subtractions would warn as they wrap
+        if checkers(board_of(_state(pieces, 1 - side, [], []))):
+            raise UserError(f"{COLOURS[1 - side]} is in check, but it is {COLOURS[side]}'s move.")
+        if count_bits(checkers(board_of(state))) > 2:
+            raise UserError(f"{COLOURS[side]} is in check from more than two pieces.")
+        state[EN_PASSANT] *= en_passant_is_possible(board_of(state))
+    state[CLOCK], state[PLY] = int(clock), 2 * max(0, int(move) - 1) + side
+    return state
+
+
+def as_fen(state: State) -> str:
+    """It has an en passant square only if the capture is legal."""
+    board, side = board_of(state), mover(state)
+    placement = re.sub(r"\.+", lambda gap: str(len(gap[0])), "/".join(ranks_of(state)))
+    rights = "".join(right for right, (_, rook) in RIGHTS.items() if int(board.castling) >> _seen(rook, side) & 1)
+    passed = SQUARE_NAMES[lowest_bit(board.en_passant) ^ FLIP * side] if board.en_passant else "-"
+    return f"{placement} {'wb'[side]} {rights or '-'} {passed} {state[CLOCK]} {state[PLY] // 2 + 1}"
+
+
+def ranks_of(state: State) -> list[str]:
+    """From the eighth down, with a character for each square."""
+
+    def letter(square: int) -> str:
+        if (kind := piece_on(state, square)) < 0:
+            return EMPTY
+        is_white = state[OURS if mover(state) == WHITE else THEIRS] >> square & 1
+        return PIECE_LETTERS[kind].upper() if is_white else PIECE_LETTERS[kind]
+
+    return ["".join(letter(_seen(file + rank, mover(state))) for file in "abcdefgh") for rank in "87654321"]
+
+
+def _seen(square: str, side: int) -> int:
+    return SQUARE_NAMES.index(square) ^ FLIP * side
+
+
+def _pieces(placement: str) -> Pieces:
+    ranks = re.sub("[1-8]", lambda gap: EMPTY * int(gap[0]), placement).split("/")
+    if len(ranks) != 8 or not all(re.fullmatch(r"[pnbrqkPNBRQK.]{8}", rank) for rank in ranks):
+        raise UserError("the board must be eight ranks of eight squares, with the pieces PNBRQK and pnbrqk.")
+    if "p" in (ranks[0] + ranks[-1]).lower():
+        raise UserError("a pawn stands on the first or last rank.")
+    for colour, letters in zip(COLOURS, (PIECE_LETTERS.upper(), PIECE_LETTERS), strict=True):
+        counts = [placement.count(letter) for letter in letters]
+        if counts[KING] != 1:
+            raise UserError(f"{colour} must have one king, not {counts[KING]}.")
+        if counts[PAWN] > 8 or sum(counts) > 16:
+            raise UserError(f"{colour} has more than 8 pawns, or more than 16 pieces in all.")
+    return dict(zip(SQUARE_NAMES, "".join(reversed(ranks)), strict=True))
+
+
+def _castling_rooks(pieces: Pieces, rights: str) -> list[str]:
+    rooks = []
+    for right in dict.fromkeys(rights.translate(RIGHTS_BY_FILE).replace("-", "")):
+        if right not in RIGHTS:
+            raise UserError(f"the castling rights must be among KQkq, not {excerpt(rights)}. Chess960 is not played.")
+        king, rook = RIGHTS[right]
+        if pieces[king] + pieces[rook] != ("KR" if right.isupper() else "kr"):
+            raise UserError(f"the castling right {right} needs the king on {king} and a rook on {rook}.")
+        rooks.append(rook)
+    return rooks
+
+
+def _passed_square(pieces: Pieces, side: int, square: str) -> list[str]:
+    if square == "-":
+        return []
+    ranks, pawn = ("234", "P") if side == BLACK else ("765", "p")
+    if square[1:] != ranks[1] or [pieces.get(square[0] + rank) for rank in ranks] != [EMPTY, EMPTY, pawn]:
+        raise UserError(f"no pawn of {COLOURS[1 - side]}'s can have just passed {excerpt(square)}.")
+    return [square]
+
+
+def _state(pieces: Pieces, side: int, castling: list[str], passed: list[str]) -> State:
+    fields = [0] * STATE_SIZE
+    for square, letter in pieces.items():
+        if letter != EMPTY:
+            owner = OURS if letter.isupper() == (side == WHITE) else THEIRS
+            for field in (PIECE_LETTERS.index(letter.lower()), owner):
+                fields[field] |= 1 << _seen(square, side)
+    fields[CASTLING], fields[EN_PASSANT] = (sum(1 << _seen(at, side) for at in marks) for marks in (castling, passed))
+    return np.array(fields, np.uint64).view(np.int64)

@@ -1,0 +1,68 @@
+"""What a network sees of chess. Nothing shows the mover's colour, so a position and its mirror image look the same.
+
+| Planes   | Hold                                                             |
+|----------|------------------------------------------------------------------|
+| 0 to 11  | the mover's pawns, knights, bishops, rooks, queens, king; theirs |
+| 12 to 15 | castling rights: ours on the queen's and king's side; theirs     |
+| 16       | the en passant square                                            |
+| 17 to 19 | the phase, the fifty-move clock, the squares that they attack    |
+| 20 to 67 | the pieces of the four boards before, the latest first           |
+"""
+
+from plyground.games.arrays import Floats, Ints, State
+from plyground.games.bits import ONE, lowest_bit
+from plyground.games.chess.board import CLOCK, KING, OURS, THEIRS, attackers, board_of
+from plyground.games.chess.evaluation import phase
+from plyground.games.chess.rules import FIFTY_MOVES
+from plyground.games.chess.squares import Bits, bit, flipped
+from plyground.games.compiling import kernel
+from plyground.games.contract import Encoding
+
+PIECES, RIGHTS, PASSED, PHASE, FIFTY, ATTACKED, EARLIER = 12, 12, 16, 17, 18, 19, 20
+HISTORY = 4
+
+
+@kernel
+def encode_pieces(states: Ints, planes: Floats) -> None:
+    board = board_of(states[-1])
+    _place(states[-1], planes, turned=False)
+    for index, corner in enumerate((0, 7, 56, 63)):
+        planes[RIGHTS + index].fill(1 if board.castling & bit(corner) else 0)
+    _mark(planes[PASSED], board.en_passant)
+
+
+@kernel
+def encode_context(states: Ints, planes: Floats) -> None:
+    """It shows as many earlier boards as it is given."""
+    encode_pieces(states, planes)
+    board = board_of(states[-1])
+    planes[PHASE].fill(phase(board))
+    planes[FIFTY].fill(min(1.0, states[-1, CLOCK] / FIFTY_MOVES))
+    for square in range(64):
+        if attackers(board, square, board.ours | board.theirs):
+            planes[ATTACKED, square // 8, square % 8] = 1
+    for back in range(1, len(states)):
+        _place(states[-1 - back], planes[EARLIER + PIECES * (back - 1) :], turned=back % 2 == 1)
+
+
+@kernel
+def _place(state: State, planes: Floats, turned: bool) -> None:
+    """A state is `turned` if it was the other side's move."""
+    for side, owner in enumerate((THEIRS, OURS) if turned else (OURS, THEIRS)):
+        for kind in range(KING + 1):
+            pieces = Bits(state[kind] & state[owner])
+            _mark(planes[(KING + 1) * side + kind], flipped(pieces) if turned else pieces)
+
+
+@kernel
+def _mark(plane: Floats, squares: Bits) -> None:
+    while squares:
+        plane[lowest_bit(squares) // 8, lowest_bit(squares) % 8] = 1
+        squares &= squares - ONE
+
+
+ENCODINGS = {
+    "context": Encoding((EARLIER, 8, 8), encode_context),
+    "pieces": Encoding((PHASE, 8, 8), encode_pieces),
+    "history": Encoding((EARLIER + PIECES * HISTORY, 8, 8), encode_context, HISTORY),
+}
