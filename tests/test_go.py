@@ -189,7 +189,7 @@ def test_a_failing_engine_is_restarted_where_it_was(go9, tmp_path, capsys, fault
 
 
 def test_an_engine_that_keeps_failing_gives_no_result(go9, tmp_path):
-    with pytest.raises(plyground.UserError, match=r"it exited.*no result is counted"):
+    with pytest.raises(plyground.UserError, match=r"it exited, saying 'no weights'.*no result is counted"):
         plyground.match(go9, "random", unreliable(tmp_path, "die", 99), games=2)
 
 

@@ -69,6 +69,9 @@ def test_loadsgf_stops_before_a_move_and_a_bad_file_changes_nothing(engine, tmp_
     path.write_text("(;SZ[9]KM[0.5]AB[aa][ii];W[ee](;B[ae];W[ea])(;B[bb]))")
     assert talk(engine, f"loadsgf {path} 2; final_status_list alive; get_komi") == ["= black", "= A9 E5 J1", "= 0.5"]
     assert talk(engine, f"loadsgf {path}; undo; final_status_list alive")[-1] == "= A9 A5 E5 J1"
+    path.write_text("(;SZ[9]AB[aa][ii];W[ee];B[ae])")
+    assert talk(engine, f"loadsgf {path}; get_komi")[-1] == "= 0.5"
+    assert talk(engine, f"loadsgf {'x' * 300}")[0].startswith("? cannot load file")
     path.write_text("(;SZ[19];B[pd])")
     assert talk(engine, f"loadsgf {path}; final_status_list alive") == [
         "? cannot load file: other board size",
@@ -79,7 +82,8 @@ def test_loadsgf_stops_before_a_move_and_a_bad_file_changes_nothing(engine, tmp_
 def test_the_clock_caps_the_search(engine, monkeypatch):
     given = []
     monkeypatch.setattr("plyground.protocols.gtp.hurried", lambda player, seconds: given.append(seconds) or player)
-    talk(engine, "time_settings 0 1 0; genmove b; time_settings 410 0 0; genmove w; time_left b 10 5; genmove b")
+    talk(engine, "time_settings 0 1 0; time_left b 0 0; genmove b")
+    talk(engine, " time_settings 410 0 0; genmove w; time_left b 10 5; genmove b")
     assert given == [pytest.approx(8.15, abs=0.3), pytest.approx(1.55)]
     assert 0 < Clock(0).seconds_for_move(10) < 0.01
     assert hurried(engine.player, 2).spec.budget() == (20, 2)

@@ -57,10 +57,11 @@ def tarred(content):
         *(GAME.encode(codec) for codec in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
         GAME.replace("FF[4]", "CA[Shift_JIS]").encode("shift_jis"),  # that character's second byte is a backslash
         GAME.replace("FF[4]", "CA[GB2312]").encode(),
+        GAME.replace("KM[7]", "PW[表]KM[7]").encode("shift_jis"),
         GAME.replace("表", "é").encode("latin-1"),
         b"From my mail (sorry)\r\n\r\n" + GAME.encode().replace(b";", b"\r\n; ") + b"\r\nBye",
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_every_form_reads_like_the_clean_one(imported, content):
     tally, (record,) = imported(content)
@@ -81,6 +82,9 @@ def test_every_form_reads_like_the_clean_one(imported, content):
         ("SZ[9]KM[375]AP[GNU Go:3.8]AP[foxwq];B[aa]", "komi=7.5", [0], None, "unfinished"),
         ("SZ[9]KM[50]AP[foxwq];B[aa]", "komi=0.5", [0], None, "unfinished"),
         ("SZ[9]KM[0]RU[Japanese]AP[foxwq];B[aa]", "komi=6.5", [0], None, "unfinished"),
+        ("SZ[9]KM[6.5目]RE[B+0,5];B[aa];AE[aa]", "komi=6.5", [0], 1, "score"),
+        ("SZ[9]RE[W+Illegal move];B[aa]", "komi=0", [0], -1, "forfeit"),
+        ("SZ[9]HA[2]RE[Black wins by resignation];W[aa]", "black=G7,C3 turn=white komi=0", [0], -1, "resignation"),
         ("SZ[9](;RE[B+F];B[aa](;W[ba])(;W[ca]))(;B[ii])", "komi=0", [0, 1], 1, "forfeit"),
     ],
 )
@@ -97,7 +101,7 @@ def test_dialects(go9, text, start, moves, result, ending):
         ("GM[3]SZ[9];B[aa]", "not Go"),
         ("SZ[9];B[aa];W[aa]", "illegal move"),
         ("SZ[9];B[jj]", "point off the board"),
-        ("SZ[9];B[aa];AW[bb]", "mid-game"),
+        ("SZ[9];B[aa];AW[bb];W[cc]", "mid-game"),
         ("SZ[9]AB[aa]AW[ab][ba];B[ee]", "impossible set-up"),
         ("SZ[9]KM[375];B[aa]", "unreadable komi"),
         ("SZ[9];B[]", "no moves"),
@@ -118,6 +122,21 @@ def test_a_collection_drops_repeats_even_mirrored_and_filters_only_when_asked(im
     assert imported(content, "--result", "played")[0]["rejected"] == others | {"duplicate": 1, "ended by time": 1}
 
 
+def test_a_game_cut_off_anywhere_costs_no_other_game():
+    for length in range(2, len(OTHER)):
+        games = [text.encode() for text in (GAME, OTHER[:length], GAME, OTHER)]
+        assert list(sgf_text.split_games(Source("test", io.BytesIO(b"".join(games))))) == games
+
+
+def test_bad_files_in_a_folder_are_named_and_cost_no_other_file(cli, tmp_path):
+    for name, content in {"a.zip": zipped(GAME)[:-30], "b.sgf": b"", "c.sgf": f"{OTHER}(;SZ[19])".encode()}.items():
+        (tmp_path / name).write_bytes(content)
+    _, output, error = cli("import", "go9", tmp_path, "--out", tmp_path / "out", "--json", "--workers", 1)
+    rejected = {"unreadable file": 1, "file with no SGF": 1, "other board size": 1}
+    assert json.loads(output) == {"games": 1, "positions": 3, "rejected": rejected}
+    assert all(place in "".join(error.split()) for place in ("a.zip", "b.sgf", "c.sgf,game2"))
+
+
 def test_games_are_found_across_any_chunk_boundary(monkeypatch):
     games = [GAME.encode(), OTHER.encode(), b"(\n;SZ[9]" + b"(;C[]" * 50 + b")" * 51]
     for size in range(1, 20):
@@ -133,15 +152,17 @@ def test_two_thousand_levels_are_read(imported):
     ("content", "message"),
     [
         (b"(;" * 20_000, "nested deeper than the limit of 10,000"),
-        (gzip.compress(b"(;C[" + b"x" * 9_000_000), "longer than the limit of 4 MB"),
+        (gzip.compress(b"(;C[" + b"x" * 4_500_000 + b"])"), "longer than the limit of 4 MB"),
         (gzip.compress(b" " * 9_000_000), "no SGF within the limit"),
         (lzma.compress(GAME.encode())[:-20], "games.sgf: it is cut short"),
         (zipped(GAME)[:-30], "games.sgf: it is cut short"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(GAME.encode()))))), "limit of 4"),
         (b"7z\xbc\xaf...", "Unpack it first"),
+        (gzip.compress(zipped(GAME)), "Unpack that first"),
+        (lzma.decompress(tarred(b""))[:600], "inside a header"),
         (b"1. e4 e5", "holds no game in SGF"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read_is_refused_and_nothing_is_written(imported, content, message):
     with pytest.raises(UserError, match=message):

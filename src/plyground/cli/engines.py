@@ -32,8 +32,10 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Play A against B, each opening with both colours."""
+    from plyground.play.saving import prepare_to_save, save_games
+
     if save:
-        save.parent.mkdir(parents=True, exist_ok=True)  # fail before the games, not after
+        prepare_to_save(save, plyground.game(game))
     bounds = (elo0 or 0.0, 30.0 if elo1 is None else elo1) if sprt or (elo0, elo1) != (None, None) else None
     options: dict[str, Any] = {"workers": workers, "cluster": cluster, "opening_plies": opening_plies, "sprt": bounds}
     options |= {"komi": komi, "handicap": handicap}
@@ -50,8 +52,6 @@ def match(
     if bounds and not as_json:
         print(f"Sequential test of {bounds[0]:+g} against {bounds[1]:+g} Elo: {result.verdict}")
     if save:
-        from plyground.play.saving import save_games
-
         save_games(save, plyground.game(game), result.played, (a, b))
 
 

@@ -54,7 +54,8 @@ def play(
         elif not _your_turn(history, engine):
             print(f"Stopped. To carry on: --position '{now}'")
             return
-    print(f"\n{rules.draw(now.state)}\n{now.verdict()}. The moves: {now}")
+    margin = f" ({rules.score(now.state)})" if rules.score else ""
+    print(f"\n{rules.draw(now.state)}\n{now.verdict()}{margin}. The moves: {now}")
 
 
 def _your_turn(history: list["Position"], engine: "Player") -> bool:
@@ -68,7 +69,7 @@ def _your_turn(history: list["Position"], engine: "Player") -> bool:
             text = input(prompt).strip().lower()
         except EOFError:
             return False
-        if text in ("quit", "exit"):
+        if text in ("quit", "exit", "resign"):
             return False
         if text == "hint":
             print(f"Try {opinion(now, engine.decide(now))}")

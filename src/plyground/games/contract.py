@@ -87,6 +87,10 @@ class Game:
     """Self-play draws each game's start from these."""
     ownership: Callable[[State], Sequence[int]] | None = None
     """(state): for each cell of a finished game, 1 if it counts for the side to move, -1 for the other, or 0."""
+    score: Callable[[State], str] | None = None
+    """(state): the margin of a finished game, as its players write it."""
+    why_illegal: Callable[[State, int], str] | None = None
+    """(state, move): the reason, for a move that is not legal."""
     solved_positions: Path | None = None
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
     solvable: bool = True

@@ -77,6 +77,11 @@ class Position:
     def _refusal(self, text: str) -> str:
         if self.finished:
             return f"{excerpt(text)} comes after the end of the game."
+        known = [name.lower() for name in self.game.move_names]
+        if self.game.why_illegal and text.lower() in known:
+            return (
+                f"{excerpt(text)} is not a legal move: {self.game.why_illegal(self.state, known.index(text.lower()))}."
+            )
         names = " ".join(self.move_name(move) for move in sorted(self.legal_moves))
         return f"{excerpt(text)} is not a legal move; the legal ones are {names}."
 

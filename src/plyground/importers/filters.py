@@ -1,8 +1,8 @@
 """Which of a file's games are kept."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_validator
 
 from plyground.importers.ratings import parse_rating
 from plyground.records.record import ENDED_BY_RULES, RESIGNATION, GameRecord
@@ -30,6 +30,12 @@ class Filters(Settings):
     min_rating: Rating | None = None
     max_rating: Rating | None = None
     result: Literal["any", "known", "played", "scored"] = "any"
+
+    @model_validator(mode="after")
+    def _some_rating_fits(self) -> Self:
+        if self.min_rating and self.max_rating and self.min_rating > self.max_rating:
+            raise ValueError("min_rating is above max_rating")
+        return self
 
     def check_ratings(self, *ratings: float | None) -> None:
         for rating in ratings if self.min_rating or self.max_rating else ():

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.console import running_count
+from plyground.console import running_count, say
 from plyground.errors import UserError
 from plyground.files import MEGABYTE, digest
 from plyground.games.contract import Game
 from plyground.games.position import start_position
 from plyground.importers import sgf, sgf_text
 from plyground.importers.filters import Filters, RejectedError
-from plyground.importers.sources import Source, open_all
+from plyground.importers.sources import Source, files_in, open_all
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards
 from plyground.workers import Workers
@@ -30,13 +30,26 @@ TASKS_PER_WORKER = 8
 
 class Format(NamedTuple):
     name: str
+    suffixes: tuple[str, ...]
     split: Callable[[Source], Iterator[bytes]]
     read: Callable[[Game, bytes, Filters], GameRecord]
 
 
-FORMATS = {"go9": Format("SGF", sgf_text.split_games, sgf.read_game)}
-Text = tuple[str, bytes]
-"""The name of the file or folder that the user gave, and one game from it."""
+FORMATS = {"go9": Format("SGF", (".sgf", ".sgfs"), sgf_text.split_games, sgf.read_game)}
+
+
+class Text(NamedTuple):
+    """One game, not yet read."""
+
+    origin: str
+    """The name of the file or folder that the user gave."""
+    place: str
+    content: bytes
+
+
+class Reading(NamedTuple):
+    identity: str
+    record: GameRecord
 
 
 @dataclass
@@ -44,6 +57,11 @@ class Tally:
     games: int = 0
     positions: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
+
+    def reject(self, reason: str, place: str) -> None:
+        if reason not in self.rejected:
+            say(f"The first to be rejected for '{reason}' is {place}")
+        self.rejected[reason] += 1
 
     def __str__(self) -> str:
         reasons = "".join(f"\nRejected, {reason}: {count:,}" for reason, count in self.rejected.most_common())
@@ -56,7 +74,7 @@ def import_games(game: Game, paths: Sequence[Path], out: Path, filters: Filters,
         raise UserError(f"There is no importer for {game.name}. There is one for {', '.join(FORMATS)}.")
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"There is no file or folder {missing[0]}.")
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if out.exists() and (not out.is_dir() or any(out.iterdir()) or out.samefile(Path.cwd())):
         raise UserError(f"{out} is in use. Choose a new or empty folder for the records.")
     tally = Tally()
     write_shards(out.resolve(), game, _kept_records(game, paths, filters, workers, tally))
@@ -70,38 +88,54 @@ def _kept_records(
     tasks, seen = _tasks(_texts(FORMATS[game.name], paths, tally)), set[str]()
     with running_count("Importing", "games read") as advance:
         while wave := list(islice(tasks, TASKS_PER_WORKER * workers.count)):
-            for kept, rejected in workers.map(partial(_read_games, game, filters), wave):
-                advance(len(kept) + rejected.total())
-                tally.rejected += rejected
-                for key, record in kept:
-                    if key in seen:
-                        tally.rejected["duplicate"] += 1
-                        continue
-                    seen.add(key)
-                    tally.games += 1
-                    tally.positions += sum(weight > 0 for weight in record.weights)
-                    yield record
+            for task, readings in zip(wave, workers.map(partial(_read_games, game, filters), wave), strict=True):
+                advance(len(task))
+                for text, reading in zip(task, readings, strict=True):
+                    if isinstance(reading, str):
+                        tally.reject(reading, text.place)
+                    elif reading.identity in seen:
+                        tally.reject("duplicate", text.place)
+                    else:
+                        seen.add(reading.identity)
+                        tally.games += 1
+                        tally.positions += sum(weight > 0 for weight in reading.record.weights)
+                        yield reading.record
 
 
 def _texts(kind: Format, paths: Sequence[Path], tally: Tally) -> Iterator[Text]:
+    """A file that cannot be read stops the import only if the user named it, or if there is nothing else."""
+    found, first_error = False, None
     for path in paths:
-        found = 0
-        for source in open_all(path, [f".{kind.name.lower()}"]):
-            before = found
-            for text in kind.split(source):
-                found += 1
-                yield path.resolve().name, text
-            if found == before:
-                tally.rejected[f"file with no {kind.name}"] += 1
-        if found == 0:
-            raise UserError(f"{path} holds no game in {kind.name}.")
+        origin = path.resolve().name.encode(errors="replace").decode()
+        for file in files_in(path, kind.suffixes) if path.is_dir() else [path]:
+            try:
+                for text in _texts_of(kind, file, origin, tally):
+                    found = True
+                    yield text
+            except UserError as error:
+                if file == path:
+                    raise
+                say(f"Warning: {error}")
+                tally.rejected["unreadable file"] += 1
+                first_error = first_error or error
+    if not found:
+        raise first_error or UserError(f"{paths[0]} holds no game in {kind.name}.")
+
+
+def _texts_of(kind: Format, file: Path, origin: str, tally: Tally) -> Iterator[Text]:
+    for source in open_all(file, kind.suffixes):
+        number = 0
+        for number, content in enumerate(kind.split(source), start=1):
+            yield Text(origin, f"{source.name}, game {number:,}", content)
+        if number == 0:
+            tally.reject(f"file with no {kind.name}", source.name)
 
 
 def _tasks(texts: Iterator[Text]) -> Iterator[list[Text]]:
     task, size = list[Text](), 0
     for text in texts:
         task.append(text)
-        size += len(text[1])
+        size += len(text.content)
         if len(task) == GAMES_PER_TASK or size >= BYTES_PER_TASK:
             yield task
             task, size = [], 0
@@ -109,17 +143,18 @@ def _tasks(texts: Iterator[Text]) -> Iterator[list[Text]]:
         yield task
 
 
-def _read_games(game: Game, filters: Filters, texts: list[Text]) -> tuple[list[tuple[str, GameRecord]], Counter[str]]:
-    kept, rejected = [], Counter[str]()
-    for source, text in texts:
+def _read_games(game: Game, filters: Filters, texts: list[Text]) -> list[Reading | str]:
+    """Each game, or why it is rejected."""
+    readings: list[Reading | str] = []
+    for text in texts:
         try:
-            record = FORMATS[game.name].read(game, text, filters)
+            record = FORMATS[game.name].read(game, text.content, filters)
         except RejectedError as reason:
-            rejected[str(reason)] += 1
+            readings.append(str(reason))
         else:
-            record.source = source
-            kept.append((_identity(game, record), record))
-    return kept, rejected
+            record.source = text.origin
+            readings.append(Reading(_identity(game, record), record))
+    return readings
 
 
 def _identity(game: Game, record: GameRecord) -> str:

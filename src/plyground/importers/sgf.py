@@ -11,7 +11,7 @@ from plyground.games.contract import Game
 from plyground.games.go.counting import blacks_lead
 from plyground.games.go.points import SIZE
 from plyground.games.go.rules import BLACK, PASS, WHITE
-from plyground.games.go.setups import Setup, parse_komi
+from plyground.games.go.setups import Setup, parse_komi, star_points
 from plyground.games.go.sgf_writer import COORDINATES
 from plyground.games.position import Position, start_position
 from plyground.importers.filters import Filters, RejectedError
@@ -19,6 +19,8 @@ from plyground.importers.ratings import parse_rating
 from plyground.records.record import ENDED_BY_RULES, RESIGNATION, GameRecord
 
 MOVES = {text.encode(): move for move, text in enumerate(COORDINATES)} | {b"tt": PASS, b"pass": PASS}
+ENDINGS = {"r": RESIGNATION, "t": "time", "s": "score", "": "score"}
+"""By the first letter after the winner's +."""
 Node = dict[str, list[bytes]]
 
 
@@ -32,7 +34,7 @@ class MainLine(NamedTuple):
 
 def read_main_line(text: bytes) -> MainLine:
     try:
-        nodes: list[Node] = list(sgf_grammar.main_sequence_iter(sgf_grammar.parse_sgf_game(text)))
+        nodes: list[Node] = list(sgf_grammar.main_sequence_iter(sgf_grammar.parse_sgf_game(_with_names_closed(text))))
     except ValueError:
         raise RejectedError("damaged or cut short") from None
     values = {key: held for node in reversed(nodes) for key, held in node.items()}
@@ -43,7 +45,8 @@ def read_main_line(text: bytes) -> MainLine:
         raise RejectedError("other board size")
     stones: dict[int, int] = {}
     moves: list[tuple[int, int]] = []
-    for node in nodes:
+    last_move = max((index for index, node in enumerate(nodes) if "B" in node or "W" in node), default=len(nodes))
+    for node in nodes[: last_move + 1]:  # dead stones may be taken off after it
         for key, colour in (("AE", None), ("AB", BLACK), ("AW", WHITE)):
             for point in (point for value in node.get(key, ()) for point in _rectangle(value)):
                 if moves:
@@ -52,6 +55,8 @@ def read_main_line(text: bytes) -> MainLine:
                 stones |= {} if colour is None else {point: colour}
         moves += [(colour, _move(node[key][0])) for colour, key in enumerate("BW") if key in node]
     black, white = (frozenset(point for point in stones if stones[point] == colour) for colour in (BLACK, WHITE))
+    if not stones and moves and moves[0][0] == WHITE and re.fullmatch("[2-9]", info.get("HA", "")):
+        black = star_points(int(info["HA"]))
     usual_turn = "W" if len(black) > 1 and not white else "B"
     side = moves[0][0] if moves else int(info.get("PL", usual_turn).upper().startswith(("W", "2")))
     return MainLine(info, Setup(black, white, side, _komi(info)), moves)
@@ -85,6 +90,15 @@ def read_game(game: Game, text: bytes, filters: Filters) -> GameRecord:
     return record
 
 
+def _with_names_closed(text: bytes) -> bytes:
+    """In Shift-JIS, GBK and Big5 a character can end in a backslash's byte, which would swallow the next property."""
+    try:
+        text.decode()
+    except UnicodeDecodeError:
+        return re.sub(rb"(?<=[\x81-\xfe])\\(?=\]\s*(?:[A-Z]{2}\[|;))", b"?", text)
+    return text
+
+
 def _with_handicap_as_setup(line: MainLine) -> MainLine:
     """Some servers write a handicap as several moves of Black's, with or without passes of White's between."""
     opening = list(takewhile(lambda turn: (turn[0] == BLACK) != (turn[1] == PASS), line.moves))
@@ -112,7 +126,7 @@ def _rectangle(value: bytes) -> list[int]:
 
 def _komi(info: dict[str, str]) -> float:
     """Fox writes hundredths, of a stone under Chinese rules, and sometimes 0 for an even game's usual komi."""
-    text = next(iter(info.get("KM", "").split()), "0")
+    text = next(iter(info.get("KM", "").split()), "0").rstrip("目")
     if "foxwq" in info.get("AP", "") and re.fullmatch(r"\d{1,3}", text):
         if text == "0" and info.get("HA", "0") == "0":
             return 7.5 if info.get("RU", "").lower() in ("chinese", "cn") else 6.5
@@ -126,18 +140,18 @@ def _komi(info: dict[str, str]) -> float:
 
 def _result(text: str, end: Position) -> tuple[float | None, str]:
     """For Black, and how the game ended. People leave dead stones on the board, so the winner is never recounted."""
-    won = re.match(r"([bw])(?:lack|hite)?\s*\+\s*(\d+(?:\.\d+)?)?(\w?)", text.lower())
+    won = re.match(r"([bw])(?:lack|hite)?\s*(?:\+|wins(?: by| on)?)\s*(\d+(?:[.,]\d+)?)?(\w?)", text.lower())
     if won:
         result = 1.0 if won[1] == "b" else -1.0
         if won[2] is None:
-            return result, {"r": RESIGNATION, "t": "time", "f": "forfeit"}.get(won[3], "score")
-        lead = result * float(won[2])
+            return result, ENDINGS.get(won[3], "forfeit")
+        lead = result * float(won[2].replace(",", "."))
     elif text.lower() in ("0", "draw", "jigo"):
-        lead = 0.0
+        result = lead = 0.0
     else:
         return None, "unfinished"
     played_out = end.finished and blacks_lead(end.state) == lead
-    return float((lead > 0) - (lead < 0)), ENDED_BY_RULES if played_out else "score"
+    return result, ENDED_BY_RULES if played_out else "score"
 
 
 def _rating(info: dict[str, str], colour: str) -> float | None:

@@ -14,6 +14,8 @@ MAX_GAME_BYTES = 4 * MEGABYTE
 MAX_NESTING = 10_000
 CHUNK_BYTES = MEGABYTE
 GAME_START = re.compile(rb"\(\s{0,1000};")
+ROOT = re.compile(rb"\(\s*+;(?:\s*+\w{0,20}+\[[^\[\]]{0,1000}+\]){0,50}?\s*+(?:GM|FF|SZ)\[[\d:]++\]")
+"""A node that only the start of a game can have."""
 NEXT_BRACKET = re.compile(rb"(?:[^()\[]++|\[(?:[^\\\]]++|\\.)*+\])*+([()])", re.DOTALL)
 """Up to the next round bracket that is not inside a [value]."""
 TWO_BYTE_CODECS = {"gb2312": "gb18030", "gbk": "gb18030", "gb18030": "gb18030", "shift_jis": "cp932", "cp932": "cp932"}
@@ -26,23 +28,31 @@ def split_games(source: Source) -> Iterator[bytes]:
     for chunk in _chunks(source):
         text, done = text + chunk, 0
         while (start := GAME_START.search(text, done)) and (end := _end_of_game(text, start.start(), source.name)):
+            _check_size(end - start.start(), source.name, "a game in it is longer than")
             yield text[start.start() : end]
             done, skipped = end, 0
         kept = start.start() if start else max(done, len(text) - 1001)
         text, skipped = text[kept:], skipped + kept - done
-        if len(text) > MAX_GAME_BYTES or skipped > MAX_GAME_BYTES:
-            cause = "a game in it is longer than" if start else "it holds no SGF within"
-            raise UserError(f"{source.name}: {cause} the limit of {MAX_GAME_BYTES // MEGABYTE} MB.")
+        _check_size(len(text), source.name, "a game in it is longer than")
+        _check_size(skipped, source.name, "it holds no SGF within")
     if GAME_START.match(text):
         yield text
 
 
-def _end_of_game(text: bytes, at: int, name: str) -> int | None:
-    depth = 0
+def _check_size(size: int, name: str, cause: str) -> None:
+    if size > MAX_GAME_BYTES:
+        raise UserError(f"{name}: {cause} the limit of {MAX_GAME_BYTES // MEGABYTE} MB.")
+
+
+def _end_of_game(text: bytes, start: int, name: str) -> int | None:
+    """Its last bracket or, if it was cut short, where the next game starts. That may be inside an open [value."""
+    at, depth = start, 0
     while found := NEXT_BRACKET.match(text, at):
         at, depth = found.end(), depth + (1 if found[1] == b"(" else -1)
+        if depth > 1 and ROOT.match(text, found.start(1)):
+            at, depth = found.start(1), 0
         if depth == 0:
-            return at
+            return swallowed.start() if (swallowed := ROOT.search(text, start + 1, at)) else at
         if depth > MAX_NESTING:
             raise UserError(f"{name}: a game's variations are nested deeper than the limit of {MAX_NESTING:,}.")
     return None

@@ -22,7 +22,7 @@ DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
 }
 UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR", b"\x28\xb5\x2f\xfd": "Zstandard"}
-PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz")
+PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".7z", ".rar", ".zst")
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
 """What the standard library raises for a bad archive; RuntimeError is for a zip with a password."""
 
@@ -32,13 +32,15 @@ class Source(NamedTuple):
     file: IO[bytes]
 
 
-def open_all(path: Path, suffixes: Sequence[str]) -> Iterator[Source]:
-    """The file itself, whatever its name; or those inside it that have one of the suffixes, or are packed."""
-    found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    for file in found:
-        if file == path or (_is_wanted(file.relative_to(path).as_posix(), suffixes) and file.is_file()):
-            with reading(str(file)), file.open("rb") as opened:
-                yield from _unpacked(Source(str(file), opened), suffixes, MAX_LAYERS)
+def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    """At any depth, those that have one of the suffixes or are packed."""
+    return [file for file in sorted(folder.rglob("*")) if _is_wanted(file.name, suffixes) and file.is_file()]
+
+
+def open_all(file: Path, suffixes: Sequence[str]) -> Iterator[Source]:
+    """The file itself, whatever its name; or of an archive, the members that `files_in` would take."""
+    with reading(str(file)), file.open("rb") as opened:
+        yield from _unpacked(Source(str(file), opened), suffixes, MAX_LAYERS)
 
 
 @contextmanager
@@ -59,7 +61,7 @@ def _unpacked(source: Source, suffixes: Sequence[str], layers: int) -> Iterator[
     if layers < 0:
         raise UserError(f"{name} is past the limit of {MAX_LAYERS} archives or compressions, one inside another.")
     if decompress := next((opener for magic, opener in DECOMPRESSORS.items() if head.startswith(magic)), None):
-        yield from _unpacked(Source(name, decompress(file)), suffixes, layers - 1)
+        yield from _unpacked(Source(name, _unseekable(decompress(file))), suffixes, layers - 1)
     elif head.startswith((b"PK\3\4", b"PK\5\6")):
         if not source.file.seekable():
             raise UserError(f"{name} is a zip file inside another kind of archive. Unpack that first.")
@@ -72,8 +74,9 @@ def _unpacked(source: Source, suffixes: Sequence[str], layers: int) -> Iterator[
         with tarfile.open(fileobj=file, mode="r|") as tar:
             for info in tar:
                 if info.isfile() and _is_wanted(info.name, suffixes) and (content := tar.extractfile(info)):
-                    inner = io.BufferedReader(_Rejoined(b"", content))
-                    yield from _unpacked(Source(f"{name}/{info.name}", inner), suffixes, layers - 1)
+                    yield from _unpacked(Source(f"{name}/{info.name}", _unseekable(content)), suffixes, layers - 1)
+            if tar.fileobj and tar.fileobj.tell() % tarfile.BLOCKSIZE:  # tarfile takes half a header for the end
+                raise EOFError("it ends inside a header")
     else:
         yield Source(name, file)
 
@@ -81,6 +84,10 @@ def _unpacked(source: Source, suffixes: Sequence[str], layers: int) -> Iterator[
 def _is_wanted(name: str, suffixes: Sequence[str]) -> bool:
     """macOS adds a `._NAME` of its own beside each file."""
     return name.lower().endswith((*suffixes, *PACKED_SUFFIXES)) and not PurePosixPath(name).name.startswith("._")
+
+
+def _unseekable(file: IO[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_Rejoined(b"", file))
 
 
 class _Rejoined(io.RawIOBase):

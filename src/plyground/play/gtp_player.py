@@ -78,7 +78,10 @@ class GtpPlayer(Player):
         program, *given = find_program(self.spec.command)
         if "gnugo" not in Path(program).name.lower():
             if only_gnugos := sorted(self.spec.model_fields_set & {"level", "strict"}):
-                raise UserError(f"'{only_gnugos[0]}' is for GNU Go. Put another engine's options in its command.")
+                raise UserError(
+                    f"'{only_gnugos[0]}' is for GNU Go, which is known by 'gnugo' in its file's name. "
+                    f"{Path(program).name} has none: rename it, or put another engine's options in its command."
+                )
             return (program, *given)
         options = f"--mode gtp --chinese-rules --positional-superko --level {self.spec.level} --seed {seed}".split()
         return (program, *options, *["--capture-all-dead", "--never-resign"] * self.spec.strict, *given)

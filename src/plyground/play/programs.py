@@ -33,6 +33,8 @@ def find_program(command: str) -> tuple[str, ...]:
     for name, *arguments in readings:
         if found := shutil.which(os.path.expanduser(name), path=search_path):  # noqa: PTH111  # Path would drop "./"
             return (str(Path(found).absolute()), *arguments)
+        if Path(name).name != name and Path(name).is_file():
+            raise UserError(f"{name} is not an executable program.")
     raise UserError(
         f"The program {excerpt(readings[-1][0], 200)} is neither on the PATH nor in {DEBIAN_GAMES}. Install it "
         "(GNU Go is 'gnugo' in apt and Homebrew), or give its full path."
@@ -45,7 +47,7 @@ class Program:
     def __init__(self, arguments: Sequence[str]) -> None:
         try:
             self._process = subprocess.Popen(
-                arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
             )
         except OSError as error:
             raise UserError(f"Cannot start {arguments[0]}: {error.strerror}.") from None
@@ -53,13 +55,16 @@ class Program:
         self._input = self._process.stdin
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=(self._process.stdout,), daemon=True).start()
+        self._last_complaint = ""
+        self._listener = threading.Thread(target=self._listen, args=(self._process.stderr,), daemon=True)
+        self._listener.start()
 
     def send(self, line: str) -> None:
         try:
             self._input.write(f"{line}\n".encode())
             self._input.flush()
         except OSError:
-            raise EngineError("it exited") from None
+            raise self._exited() from None
 
     def receive(self, deadline: float) -> str:
         """The next line, stripped. The deadline is on the clock of `time.monotonic`."""
@@ -70,7 +75,7 @@ class Program:
         except queue.Empty:
             raise EngineError("it did not answer in time") from None
         if line is None:
-            raise EngineError("it exited")
+            raise self._exited()
         return line
 
     def close(self) -> None:
@@ -87,3 +92,14 @@ class Program:
             while line := output.readline(MAX_LINE):
                 self._lines.put(line.decode(errors="replace").strip())
         self._lines.put(None)
+
+    def _listen(self, errors: IO[bytes]) -> None:
+        with errors:
+            while line := errors.readline(MAX_LINE):
+                self._last_complaint = line.decode(errors="replace").strip() or self._last_complaint
+
+    def _exited(self) -> EngineError:
+        self._listener.join(timeout=1)
+        return EngineError(
+            "it exited" + (f", saying {excerpt(self._last_complaint, 200)}" if self._last_complaint else "")
+        )

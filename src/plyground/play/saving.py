@@ -4,12 +4,23 @@ from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
 
+from plyground.errors import UserError
 from plyground.files import write_text
 from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.play.matches import PlayedGame
 from plyground.records.record import RESIGNATION, GameRecord
 from plyground.records.shards import write_shard
+
+STANDARD_FORMATS = (".sgf", ".pgn")
+
+
+def prepare_to_save(path: Path, game: Game) -> None:
+    """Fail before the games are played, not after."""
+    if path.suffix.lower() in STANDARD_FORMATS and path.suffix.lower() not in game.file_formats:
+        suffixes = ", ".join([*game.file_formats, ".txt"])
+        raise UserError(f"Games of {game.name} cannot be saved as {path.suffix}. Use {suffixes} or .parquet.")
+    path.parent.mkdir(parents=True, exist_ok=True)
 
 
 def save_games(path: Path, game: Game, played: Sequence[PlayedGame], names: tuple[str, str] = ("A", "B")) -> None:

@@ -31,6 +31,7 @@ class GtpEngine:
         self.player, self.resign_below, self.seed = player, resign_below, seed
         self.board = FreeBoard(player.game)
         self.fresh_clock: Clock | None = None
+        self.has_no_limit = False
         self.clocks: dict[int, Clock] = {}
         self.commands = [name.removeprefix("do_") for name in vars(GtpEngine) if name.startswith("do_")]
         hurried(player, 0.01).decide(self.board.position)  # compile before any clock runs
@@ -145,10 +146,12 @@ class GtpEngine:
         seconds, period, moves = map(_number, (main, overtime, stones))
         is_limited = moves > 0 if period else seconds > 0
         self.fresh_clock, self.clocks = Clock(seconds, 0, period / max(1, moves)) if is_limited else None, {}
+        self.has_no_limit = not is_limited
 
     def do_time_left(self, colour: str, seconds: str, stones: str) -> None:
-        clock = self.fresh_clock or Clock(0)
-        self.clocks[_colour(colour)] = clock._replace(seconds=_number(seconds), moves=int(_number(stones)))
+        clock = (self.fresh_clock or Clock(0))._replace(seconds=_number(seconds), moves=int(_number(stones)))
+        if clock.seconds or not self.has_no_limit:  # a GUI with no clock may still send zeros
+            self.clocks[_colour(colour)] = clock
 
     def do_final_score(self) -> str:
         return score_text(self.board.position.state)
@@ -167,7 +170,10 @@ class GtpEngine:
         path = Path(" ".join(words))
         try:
             text = next((text for source in open_all(path, [".sgf"]) for text in split_games(source)), b"")
-            _, setup, moves = read_main_line(text)
+            if not text:
+                raise UserError("it holds no SGF")
+            info, setup, moves = read_main_line(text)
+            setup = setup if "KM" in info else setup._replace(komi=self.board.setup.komi)
             board = FreeBoard(self.board.game, setup, tuple(moves[: before and before - 1]))
             turn = moves[len(board.moves)][0] if len(board.moves) < len(moves) else None
             side = board.position.side

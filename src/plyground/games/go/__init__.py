@@ -6,8 +6,8 @@ from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
 from plyground.games.contract import Encoding, Game, Kernels
 from plyground.games.go import planes, rules
-from plyground.games.go.counting import ownership
-from plyground.games.go.points import SIZE
+from plyground.games.go.counting import ownership, score_text
+from plyground.games.go.points import SIZE, numbers_of
 from plyground.games.go.setups import COLOURS, COLUMNS, MAX_PLIES, VERTICES, Setup, parse_setup, setup_of
 from plyground.games.go.sgf_writer import as_sgf
 from plyground.games.symmetries import square_symmetries
@@ -35,6 +35,14 @@ def gtp_setup(state: State) -> list[str]:
     return [f"boardsize {SIZE}", "clear_board", f"komi {board.komi:g}", *plays]
 
 
+def why_illegal(state: State, move: int) -> str:
+    if move not in numbers_of(rules.empty_points(state)):
+        return "the point has a stone"
+    if move not in numbers_of(rules.playable_points(state)):
+        return "it would leave its own chain without a liberty"
+    return "it would bring back an earlier board (ko)"
+
+
 def draw(state: State) -> str:
     board = setup_of(state)
     marks = dict.fromkeys(board.black, "X") | dict.fromkeys(board.white, "O")
@@ -56,6 +64,8 @@ GO9 = Game(
     start_options=("komi", "handicap"),
     training_starts=(*EVEN_STARTS, *HANDICAP_STARTS),
     ownership=ownership,
+    score=score_text,
+    why_illegal=why_illegal,
     file_formats={".sgf": as_sgf},
     gtp_setup=gtp_setup,
     solvable=False,
