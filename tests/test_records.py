@@ -137,9 +137,13 @@ def test_solved_tables_are_read_as_people_save_them(connect4, tmp_path, content)
     assert (position.moves, results) == ((3,) * 6, {0: -1, 1: 0, 2: 1, 4: 0, 5: 0, 6: 1})
 
 
-def test_a_missing_score_names_its_line(connect4, tmp_path):
-    (tmp_path / "in.csv").write_text(CLEAN_TABLE.replace(",12,", ",,"))
-    with pytest.raises(UserError, match="line 2: the legal move 3 needs"):
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [(",12,", ",,", "the legal move 3 needs"), ("444444", "", "is empty"), ("444444", "#REF!", "not a legal move")],
+)
+def test_a_spoilt_cell_names_its_line(connect4, tmp_path, old, new, cause):
+    (tmp_path / "in.csv").write_text(CLEAN_TABLE.replace(old, new))
+    with pytest.raises(UserError, match=f"line 2: .*{cause}"):
         read_solved(tmp_path / "in.csv", connect4)
 
 

@@ -11,6 +11,9 @@ from plyground.files import read_text, write_csv
 from plyground.games.contract import Game
 from plyground.games.position import Position
 
+COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
+"""A spreadsheet's errors, such as #REF!, are not comments."""
+
 
 class Solved(NamedTuple):
     position: Position
@@ -31,6 +34,8 @@ def read_solved(path: Path, game: Game) -> list[Solved]:
     table = []
     for number, cells in _rows(path):
         try:
+            if not cells["moves"]:
+                raise UserError("'moves' is empty. Write 'start' for the starting position.")
             position = game.position(cells["moves"])
             if position.finished:
                 raise UserError("the game is already over.")
@@ -54,7 +59,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 if "moves" in names and len(names) > 1:
                     header = names
                     break
-        elif any(cells := _split(line, separator)) and not line.startswith("#"):
+        elif any(cells := _split(line, separator)) and not COMMENT.match(line):
             yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
 
 
