@@ -9,7 +9,7 @@ import plyground
 from plyground.games.conformance import planes_of
 from plyground.models.devices import resolve_device
 from plyground.models.evaluators import OnnxEvaluator
-from plyground.models.model import find_model, load_model, results_beside
+from plyground.models.model import find_model, load_model, results_beside, shipped_models
 from plyground.models.torch_evaluator import TorchEvaluator, device_count
 from plyground.networks.settings import NetworkSettings
 from plyground.training.export import random_model
@@ -64,6 +64,16 @@ def test_shipped_models_come_with_their_own_results(name):
     game = plyground.game(name)
     folder = find_model(game, "default")
     assert json.loads(results_beside(folder).read_text())["model"] == load_model(folder, game).digest
+
+
+def test_the_shipped_go_timeline_has_each_checkpoints_own_results(go9):
+    folder = find_model(go9, "default")
+    timeline = json.loads(folder.with_name("timeline.json").read_text())
+    assert {entry["name"] for entry in timeline} == set(shipped_models(go9))
+    assert timeline[-1] == json.loads(results_beside(folder).read_text())
+    for entry in timeline:
+        model = load_model(find_model(go9, entry["name"]), go9)
+        assert {result["model"] for result in entry["results"]} == {model.digest}
 
 
 def test_an_absent_device_is_refused():
