@@ -14,7 +14,7 @@ import pgx
 from pgx.experimental import auto_reset
 
 from plyground.models.model import ModelInfo
-from plyground.networks.network import HEAD_CHANNELS, VALUE_UNITS
+from plyground.networks.heads import DENSE_CHANNELS, VALUE_UNITS
 
 BATCH = 256
 MOVES = 8
@@ -22,7 +22,7 @@ MOVES = 8
 
 def random_layers(info: ModelInfo, planes: int) -> dict:
     rng, channels = np.random.default_rng(0), info.network.channels
-    features = HEAD_CHANNELS * info.input_shape[1] * info.input_shape[2]
+    features = DENSE_CHANNELS * info.input_shape[1] * info.input_shape[2]
 
     def layer(*shape: int) -> tuple:
         weights = rng.normal(scale=np.prod(shape[:-1]) ** -0.5, size=shape)
@@ -31,7 +31,7 @@ def random_layers(info: ModelInfo, planes: int) -> dict:
     return {
         "stem": layer(3, 3, planes, channels),
         "blocks": [[layer(3, 3, channels, channels) for _ in range(2)] for _ in range(info.network.blocks)],
-        "neck": layer(1, 1, channels, HEAD_CHANNELS),
+        "neck": layer(1, 1, channels, DENSE_CHANNELS),
         "policy": layer(features, info.actions),
         "value": [layer(features, VALUE_UNITS), layer(VALUE_UNITS, 1)],
     }

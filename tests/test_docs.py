@@ -1,3 +1,4 @@
+import importlib
 import re
 
 import pytest
@@ -26,3 +27,10 @@ def test_the_library_example_runs(capsys):
 
 def test_the_tutorials_game_is_as_short_as_it_says():
     assert f"in {len(TICTACTOE.read_text().splitlines())} lines" in (REPOSITORY / "docs" / "add-a-game.md").read_text()
+
+
+@pytest.mark.parametrize("script", sorted(REPOSITORY.glob("benchmarks/*.py")), ids=lambda script: script.name)
+def test_what_a_benchmark_imports_from_the_package_exists(script):
+    """Some cannot be run here, because their peers are not installed."""
+    for module, names in re.findall(r"from (plyground\S*) import (.+)", script.read_text()):
+        assert set(names.split(", ")) <= set(dir(importlib.import_module(module))), module
