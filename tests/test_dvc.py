@@ -23,9 +23,9 @@ class Project:
     def run(self, *command, check=True):
         return shell(self.root, *command, check=check, env=self.environment)
 
-    def repro(self, *targets):
+    def repro(self):
         """The stages that ran, in order."""
-        return re.findall(r"Running stage '(.+)'", self.run("dvc", "repro", *targets))
+        return re.findall(r"Running stage '(.+)'", self.run("dvc", "repro"))
 
     @contextmanager
     def edited(self, name, old, new):
@@ -137,7 +137,12 @@ def test_a_queued_experiment_runs_the_code_it_was_queued_with_and_lands_in_the_o
 def test_ctrl_c_a_kill_and_cut_off_locks_lose_only_the_stage_in_hand(project):
     def stop_during_selfplay(stop):
         dvc = psutil.Popen(
-            ["dvc", "repro"], cwd=project.root, env=project.environment, start_new_session=True, stderr=subprocess.PIPE
+            ["dvc", "repro"],
+            cwd=project.root,
+            env=project.environment,
+            start_new_session=True,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a shell's background jobs ignore it
         )
         wait_until(lambda: any(b"Generation 3" in line for line in dvc.stderr))
         wait_until(lambda: len(dvc.children(recursive=True)) >= 4)  # the stage, its resource tracker, two workers
@@ -157,12 +162,12 @@ def test_ctrl_c_a_kill_and_cut_off_locks_lose_only_the_stage_in_hand(project):
         lock = project.root / "dvc.lock"
         lock.write_text(lock.read_text().rpartition("cmd:")[0])
         assert "dvc.lock was cut short" in project.run("plyground", "ready")
-        ran = project.repro("track@g03")
+        ran = project.repro()
     assert [stage for stage in ran if "@" in stage and "track" not in stage] == [
         "selfplay@g03",
         "train@g03",
         "evaluate@g03",
     ]
     client, (run,) = mlflow_runs(project.root)
-    assert steps_of(client, run, "evaluate/elo") == [0, 1, 2, 3]
+    assert (run.info.status, steps_of(client, run, "evaluate/elo")) == ("FINISHED", [0, 1, 2, 3])
     assert not {"train@g01", "train@g02", "crossover"} & set(project.repro())

@@ -114,11 +114,11 @@ def test_ratings_maximise_the_likelihood_and_cover_the_truth():
 
 
 def test_the_crossover_finds_a_planted_curve(monkeypatch):
-    monkeypatch.setattr("plyground.play.crossover.RESAMPLES", 200)
+    monkeypatch.setattr("plyground.play.crossover.RESAMPLES", 400)
     rng = np.random.default_rng(0)
     fits = [
         fit_crossover(climb(lambda n: simulated_match(rng, special.expit(0.5 * np.log2(n / 24)), 200), 512), rng)
-        for _ in range(100)
+        for _ in range(200)
     ]
     assert np.median([fit.simulations for fit in fits]) == pytest.approx(24, rel=0.1)
     assert np.mean([fit.low <= 24 <= (fit.high or np.inf) for fit in fits]) >= 0.9
