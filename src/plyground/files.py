@@ -78,9 +78,9 @@ def write_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, max_bytes: int = 16 * MEGABYTE) -> Any:
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path, max_bytes))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is cut short or damaged ({error}). Restore it, or make it again.") from None
 

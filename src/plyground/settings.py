@@ -15,7 +15,7 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _true_is_not_one(cls, value: Any, field: ValidationInfo) -> Any:
-        if isinstance(value, bool) and cls.model_fields[str(field.field_name)].annotation is not bool:
+        if isinstance(value, bool) and cls.model_fields[str(field.field_name)].annotation not in (bool, bool | None):
             raise ValueError("it is not a switch, so true and false mean nothing here")
         return value
 

@@ -20,7 +20,9 @@ def match(
     b: Annotated[str, Argument(help="Its opponent.")],
     games: Annotated[int | None, Option(min=1, help="100 by default; with --sprt, at most 10,000.")] = None,
     seed: Seed = 0,
-    save: Annotated[Path | None, Option(dir_okay=False, help="Write the games as text, .parquet or .sgf.")] = None,
+    save: Annotated[
+        Path | None, Option(dir_okay=False, help="Write the games as text, .parquet, .sgf or .pgn.")
+    ] = None,
     opening_plies: Annotated[int, Option(min=0, help="Random moves at the start of each pair of games.")] = 4,
     sprt: Annotated[bool, Option("--sprt", help="Stop once it is clear whether A leads by ELO1 or ELO0.")] = False,
     elo0: Annotated[float | None, Option(help="For --sprt: the lead that is not worth having; 0 by default.")] = None,

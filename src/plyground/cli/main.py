@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from plyground.cli import engines, exchange, pipeline, studies, terminal_game
+from plyground.cli import engines, exchange, learning, pipeline, rating, studies, terminal_game
 from plyground.console import say
 from plyground.errors import UserError
 
@@ -30,7 +30,14 @@ for command in (
     engines.perft,
     engines.check,
     exchange.import_,
+    learning.generate,
+    learning.label,
+    learning.train,
+    learning.book,
+    rating.elo,
+    rating.puzzles,
     exchange.gtp,
+    exchange.uci,
     pipeline.stage,
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -13,7 +13,8 @@ Seed = Annotated[int, Option(min=0, help="The same seed gives the same games.")]
 WorkerCount = Annotated[int, Option("--workers", min=0, max=1024, help="Processes; 0 is one a core.")]
 Komi = Annotated[float | None, Option(help="For Go: 6.5 by default, or 0.5 with a handicap.")]
 Handicap = Annotated[int | None, Option(help="For Go: 2 to 9 black stones on the star points; White moves first.")]
-PRESETS = "default, quick, textbook, long, gpu, or a built-in game's name. For Go's pipeline: quick or full."
+Engine = Annotated[str, Option(metavar="COMMAND", help="A UCI engine, looked for on the PATH and in /usr/games.")]
+PRESETS = "default, quick, textbook, long, gpu, or a game's name. The other pipelines' params.yaml list their own."
 PresetName = Annotated[str | None, Option("--preset", help=PRESETS)]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a parameter, such as selfplay.games=500.")

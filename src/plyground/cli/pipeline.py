@@ -15,6 +15,7 @@ from plyground.errors import UserError
 class Pipeline(StrEnum):
     MAIN = "main"
     GO = "go"
+    CHESS = "chess"
 
 
 PipelineName = Annotated[Pipeline | None, Option("--pipeline", case_sensitive=False, help="Which pipeline.")]

@@ -38,7 +38,8 @@ def play(
     from plyground.models.model import shipped_models
 
     rules = plyground.game(game)
-    player = player or ("mcts:model=default,sims=400" if shipped_models(rules) else "rollout:sims=10000")
+    usual = "alphabeta:seconds=0.5,book=default" if rules.has_tactics else "mcts:model=default,sims=400"
+    player = player or (usual if shipped_models(rules) else "rollout:sims=10000")
     engine = plyground.player(rules, player)
     yours = random.randrange(2) if side == Side.RANDOM else int(side == Side.SECOND)
     history = [rules.position(position, rules.start_with(komi=komi, handicap=handicap))]

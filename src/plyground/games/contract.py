@@ -16,6 +16,7 @@ from plyground.games.arrays import Floats, Ints, State
 from plyground.games.compiling import kernel
 from plyground.games.rules import Rules, register_rules
 from plyground.games.symmetries import Symmetries, no_symmetries
+from plyground.games.tactics import NO_TACTICS, Tactics
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
@@ -29,6 +30,11 @@ def no_repetition_key(state: State) -> int:
 @kernel
 def no_evaluation(state: State) -> float:
     return 0.0
+
+
+@kernel
+def no_bit_set(state: State, view: int, plane: int) -> np.uint64:
+    return np.uint64(0)
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,9 @@ class Encoding:
     """(states, planes): fill the zeroed planes from the mover's side. `states[-1]` is the position."""
     history: int = 0
     """How many earlier states `encode` reads. Near the start of a game it gets fewer."""
+    bit_set: Callable[[State, int, int], np.uint64] = no_bit_set
+    """(state, view, plane): the same planes as bits, which an NNUE needs. The board must have 64 cells. View 0 is the
+    first half of the planes, as the mover sees the board, and view 1 the second, as the opponent does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +108,11 @@ class Game:
     """By suffix, (the last position, the players' names, whether its mover resigned): one game as text."""
     gtp_setup: Callable[[State], list[str]] | None = None
     """(state): the commands that show a starting state to a GTP engine."""
+    fen: Callable[[State], str] | None = None
+    """(state): the position as UCI engines and opening books know it."""
+    tactics: Tactics = NO_TACTICS
+    move_routes: Ints | None = None
+    """(moves, 2): the cell that each move leaves and the one that it reaches, for the `routes` heads."""
     perft_endings: Literal["dropped", "counted", "ignored"] = "dropped"
     """What its published perft tables do with a game that ends early: `ignored` plays on while there are moves."""
     source: Path = field(default=Path(), repr=False)
@@ -112,6 +126,10 @@ class Game:
     @property
     def max_moves(self) -> int:
         return self.max_legal_moves or self.actions
+
+    @property
+    def has_tactics(self) -> bool:
+        return self.tactics is not NO_TACTICS
 
     @property
     def default_encoding(self) -> str:

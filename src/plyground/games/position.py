@@ -50,8 +50,9 @@ class Position:
         return "resign" if move == RESIGN else self.game.move_name(self.state, move)
 
     def parse_move(self, text: str) -> int:
+        state, name = self.state, text.strip().lower()
         for move in self.legal_moves.tolist():
-            if self.move_name(move).lower() == text.strip().lower():
+            if self.game.move_name(state, move).lower() == name:
                 return int(move)
         raise UserError(self._refusal(text.strip()))
 

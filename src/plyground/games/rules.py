@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+import numpy as np
 from numba.extending import overload
 
 from plyground.files import digest
@@ -36,7 +37,7 @@ def register_rules(game: "Game", encoding_name: str) -> Rules:
     name = f"{game.name}_{version}"
     if name not in globals():  # Numba's cache pickles the class by name, so it has to be found here
         globals()[name] = namedtuple(name, Rules._fields, module=__name__)
-        _KERNELS[globals()[name]] = {**vars(game.kernels), "encode": encoding.encode}
+        _KERNELS[globals()[name]] = {**vars(game.kernels), **vars(game.tactics), **vars(encoding)}
     return cast(Rules, globals()[name](game.max_plies, encoding.history))
 
 
@@ -58,3 +59,11 @@ outcome: Callable[[Rules, State, Ints], tuple[bool, int]] = _dispatched("outcome
 repetition_key: Callable[[Rules, State], int] = _dispatched("repetition_key")
 evaluate: Callable[[Rules, State], float] = _dispatched("evaluate")
 encode: Callable[[Rules, Ints, Floats], None] = _dispatched("encode")
+bit_set: Callable[[Rules, State, int, int], np.uint64] = _dispatched("bit_set")
+in_check: Callable[[Rules, State], bool] = _dispatched("in_check")
+captures: Callable[[Rules, State, Ints], int] = _dispatched("captures")
+gain: Callable[[Rules, State, int], int] = _dispatched("gain")
+wins_at_least: Callable[[Rules, State, int, int], bool] = _dispatched("wins_at_least")
+skip_turn: Callable[[Rules, State], bool] = _dispatched("skip_turn")
+reversible_plies: Callable[[Rules, State], int] = _dispatched("reversible_plies")
+is_mop_up: Callable[[Rules, State], bool] = _dispatched("is_mop_up")

@@ -1,7 +1,7 @@
 """From game files to shards of records: read in one process, replayed on all the workers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -15,27 +15,18 @@ from plyground.errors import UserError
 from plyground.files import MEGABYTE, digest
 from plyground.games.contract import Game
 from plyground.games.position import start_position
-from plyground.importers import sgf, sgf_text
 from plyground.importers.filters import Filters, RejectedError
-from plyground.importers.sources import Source, files_in, open_all
+from plyground.importers.formats import FORMATS, Entry, Format
+from plyground.importers.sources import files_in, open_all
 from plyground.records.record import GameRecord
-from plyground.records.shards import write_shards
+from plyground.records.shards import check_unused, write_shards
 from plyground.workers import Workers
 
 GAMES_PER_TASK = 250
 BYTES_PER_TASK = MEGABYTE
+FAULTS_SHOWN = 20  # for each reason
 TASKS_PER_WORKER = 8
 """No more are read ahead, which bounds the memory."""
-
-
-class Format(NamedTuple):
-    name: str
-    suffixes: tuple[str, ...]
-    split: Callable[[Source], Iterator[bytes]]
-    read: Callable[[Game, bytes, Filters], GameRecord]
-
-
-FORMATS = {"go9": Format("SGF", (".sgf", ".sgfs"), sgf_text.split_games, sgf.read_game)}
 
 
 class Text(NamedTuple):
@@ -43,8 +34,11 @@ class Text(NamedTuple):
 
     origin: str
     """The name of the file or folder that the user gave."""
-    place: str
-    content: bytes
+    file: str
+    entry: Entry
+
+    def place(self, line: int | None = None) -> str:
+        return f"{self.file}, {f'line {line}' if line else self.entry.place}"
 
 
 class Reading(NamedTuple):
@@ -58,8 +52,12 @@ class Tally:
     positions: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
 
-    def reject(self, reason: str, place: str) -> None:
-        if reason not in self.rejected:
+    def reject(self, reason: str, place: str, detail: str = "") -> None:
+        if detail and self.rejected[reason] < FAULTS_SHOWN:
+            say(f"{place}: rejected for '{reason}': {detail}")
+        elif detail and self.rejected[reason] == FAULTS_SHOWN:
+            say(f"From here on, those rejected for '{reason}' are only counted")
+        elif reason not in self.rejected:
             say(f"The first to be rejected for '{reason}' is {place}")
         self.rejected[reason] += 1
 
@@ -68,16 +66,29 @@ class Tally:
         return f"{self.games:,} games, with {self.positions:,} positions to learn from{reasons}"
 
 
+def format_for(game: Game) -> Format:
+    if game.name not in FORMATS:
+        raise UserError(f"There is no importer for {game.name}. There is one for {' and '.join(FORMATS)}.")
+    return FORMATS[game.name]
+
+
 def import_games(game: Game, paths: Sequence[Path], out: Path, filters: Filters, workers: Workers) -> Tally:
     """`out` is written whole or not at all, and only if some game was kept."""
-    if game.name not in FORMATS:
-        raise UserError(f"There is no importer for {game.name}. There is one for {', '.join(FORMATS)}.")
     if missing := [path for path in paths if not path.exists()]:
         raise UserError(f"There is no file or folder {missing[0]}.")
-    if out.exists() and (not out.is_dir() or any(out.iterdir()) or out.samefile(Path.cwd())):
-        raise UserError(f"{out} is in use. Choose a new or empty folder for the records.")
+    check_unused(out)
     tally = Tally()
     write_shards(out.resolve(), game, _kept_records(game, paths, filters, workers, tally))
+    return tally
+
+
+def import_some(game: Game, names: Sequence[str], out: Path, filters: Filters, workers: Workers) -> Tally:
+    """For a pipeline's `data.files`, which must yield some game."""
+    tally = import_games(game, [Path(name).expanduser() for name in names], out, filters, workers)
+    if tally.games == 0:
+        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in tally.rejected.items())
+        raise UserError(f"Every game in 'data.files' was rejected: {reasons}.")
+    say(str(tally))
     return tally
 
 
@@ -85,20 +96,20 @@ def _kept_records(
     game: Game, paths: Sequence[Path], filters: Filters, workers: Workers, tally: Tally
 ) -> Iterator[GameRecord]:
     start_position(game)  # compile once, here
-    tasks, seen = _tasks(_texts(FORMATS[game.name], paths, tally)), set[str]()
+    tasks, seen = _tasks(_texts(format_for(game), paths, tally)), set[str]()
     with running_count("Importing", "games read") as advance:
         while wave := list(islice(tasks, TASKS_PER_WORKER * workers.count)):
             for task, readings in zip(wave, workers.map(partial(_read_games, game, filters), wave), strict=True):
                 advance(len(task))
                 for text, reading in zip(task, readings, strict=True):
-                    if isinstance(reading, str):
-                        tally.reject(reading, text.place)
+                    if isinstance(reading, RejectedError):
+                        tally.reject(str(reading), text.place(reading.line), reading.detail)
                     elif reading.identity in seen:
-                        tally.reject("duplicate", text.place)
+                        tally.reject("duplicate", text.place())
                     else:
                         seen.add(reading.identity)
                         tally.games += 1
-                        tally.positions += sum(weight > 0 for weight in reading.record.weights)
+                        tally.positions += reading.record.lessons
                         yield reading.record
 
 
@@ -124,10 +135,10 @@ def _texts(kind: Format, paths: Sequence[Path], tally: Tally) -> Iterator[Text]:
 
 def _texts_of(kind: Format, file: Path, origin: str, tally: Tally) -> Iterator[Text]:
     for source in open_all(file, kind.suffixes):
-        number = 0
-        for number, content in enumerate(kind.split(source), start=1):
-            yield Text(origin, f"{source.name}, game {number:,}", content)
-        if number == 0:
+        entry = None
+        for entry in kind.split(source):
+            yield Text(origin, source.name, entry)
+        if entry is None:
             tally.reject(f"file with no {kind.name}", source.name)
 
 
@@ -135,7 +146,7 @@ def _tasks(texts: Iterator[Text]) -> Iterator[list[Text]]:
     task, size = list[Text](), 0
     for text in texts:
         task.append(text)
-        size += len(text.content)
+        size += text.entry.size
         if len(task) == GAMES_PER_TASK or size >= BYTES_PER_TASK:
             yield task
             task, size = [], 0
@@ -143,14 +154,14 @@ def _tasks(texts: Iterator[Text]) -> Iterator[list[Text]]:
         yield task
 
 
-def _read_games(game: Game, filters: Filters, texts: list[Text]) -> list[Reading | str]:
+def _read_games(game: Game, filters: Filters, texts: list[Text]) -> list[Reading | RejectedError]:
     """Each game, or why it is rejected."""
-    readings: list[Reading | str] = []
+    readings: list[Reading | RejectedError] = []
     for text in texts:
         try:
-            record = FORMATS[game.name].read(game, text.content, filters)
+            record = FORMATS[game.name].read(game, text.entry.content, filters)
         except RejectedError as reason:
-            readings.append(str(reason))
+            readings.append(reason.with_traceback(None))
         else:
             record.source = text.origin
             readings.append(Reading(_identity(game, record), record))
@@ -158,6 +169,8 @@ def _read_games(game: Game, filters: Filters, texts: list[Text]) -> list[Reading
 
 
 def _identity(game: Game, record: GameRecord) -> str:
-    """Equal for games with the same start and moves, also if the board was turned."""
+    """Equal for games with the same start and moves, also if the board was turned or a FEN's counters differ."""
     images = game.symmetries_for(game.default_encoding).moves[:, np.array(record.moves)]
-    return digest(record.start, min(image.tobytes() for image in images))
+    return digest(
+        " ".join(record.start.split()[:4]) if game.fen else record.start, min(image.tobytes() for image in images)
+    )

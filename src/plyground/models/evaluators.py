@@ -1,42 +1,83 @@
 """Running a model: in ONNX Runtime on a CPU, in torch on a GPU."""
 
 from functools import lru_cache
+from typing import Literal
 
+import numpy as np
 import onnxruntime
 
 from plyground.games.arrays import Floats
+from plyground.games.conformance import planes_of
 from plyground.games.contract import Game
 from plyground.models.devices import Device
 from plyground.models.model import Model
 from plyground.search.evaluator import Evaluator
 from plyground.search.guided import GuidedSearch
 
+Precision = Literal["auto", "int8", "float32"]
+PROBE_GAMES, PROBE_PLIES = 8, 12
+MOST_VALUE_ERROR, MOST_POLICY_ERROR = 0.04, 0.1
+"""Int8 may differ this much from float32 on average: in the value, and in the share of the policy that moves."""
+
 
 class OnnxEvaluator:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, int8: bool = False) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1  # the cores are shared out by process
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it would plan memory anew for every batch size
-        self.session = onnxruntime.InferenceSession(model.onnx, options, providers=["CPUExecutionProvider"])
+        self.int8, graph = int8, model.int8 if int8 else model.onnx
+        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
+        """In float32 a lone row is doubled. Alone it takes another routine, whose rounding differs from a batch's."""
         count = len(planes)
-        if count == 1:  # a lone row takes another matrix routine, whose rounding would make results depend on batching
-            planes = planes.repeat(2, axis=0)
-        logits, values = self.session.run(None, {"planes": planes})
+        logits, values = self.session.run(None, {"planes": planes if count > 1 or self.int8 else planes.repeat(2, 0)})
         return logits[:count], values[:count]
 
 
-def new_evaluator(model: Model, device: Device) -> Evaluator:
+def int8_errors(game: Game, model: Model) -> tuple[float, float]:
+    """On this CPU, in the positions of a few random games. See MOST_VALUE_ERROR."""
+    rng, positions = np.random.default_rng(0), []
+    for _ in range(PROBE_GAMES):
+        position = game.position()
+        while not position.finished and len(position.moves) < PROBE_PLIES:
+            positions.append(position)
+            position = position.after(rng.choice(position.legal_moves))
+    planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
+    (logits, values), (logits_8, values_8) = (OnnxEvaluator(model, int8)(planes) for int8 in (False, True))
+    moved = [
+        np.abs(_softmax(logits[row, position.legal_moves]) - _softmax(logits_8[row, position.legal_moves])).sum() / 2
+        for row, position in enumerate(positions)
+    ]
+    return float(np.abs(values - values_8).mean()), float(np.mean(moved))
+
+
+def _softmax(logits: Floats) -> Floats:
+    weights: Floats = np.exp(logits - logits.max())
+    return weights / weights.sum()
+
+
+@lru_cache(maxsize=8)
+def uses_int8(game: Game, model: Model, precision: Precision) -> bool:
+    """`auto` takes int8 if the model has it and it agrees with float32 on this CPU."""
+    if precision != "auto" or model.int8 is None:
+        return precision == "int8"
+    value_error, policy_error = int8_errors(game, model)
+    return value_error <= MOST_VALUE_ERROR and policy_error <= MOST_POLICY_ERROR
+
+
+def new_evaluator(game: Game, model: Model, device: Device, precision: Precision = "float32") -> Evaluator:
     if device == "cpu":
-        return OnnxEvaluator(model)
+        return OnnxEvaluator(model, uses_int8(game, model, precision))
     from plyground.models.torch_evaluator import TorchEvaluator
 
     return TorchEvaluator(model, device)
 
 
 @lru_cache(maxsize=2)
-def search_for(game: Game, model: Model, device: Device, cache_megabytes: int) -> GuidedSearch:
+def search_for(
+    game: Game, model: Model, device: Device, cache_megabytes: int, precision: Precision = "float32"
+) -> GuidedSearch:
     """This process's search for a model. It is kept, so the evaluation cache lasts from task to task."""
-    return GuidedSearch(game, model.info.encoding, new_evaluator(model, device), cache_megabytes)
+    return GuidedSearch(game, model.info.encoding, new_evaluator(game, model, device, precision), cache_megabytes)

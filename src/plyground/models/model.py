@@ -11,7 +11,7 @@ from plyground.networks.settings import NetworkSettings
 from plyground.settings import Settings
 
 FORMAT_VERSION = 1
-INFO, WEIGHTS, ONNX = "model.json", "weights.safetensors", "model.onnx"
+INFO, WEIGHTS, ONNX, INT8 = "model.json", "weights.safetensors", "model.onnx", "model.int8.onnx"
 SHIPPED = Path(__file__).with_name("shipped")
 
 
@@ -37,6 +37,7 @@ class Model:
     info: ModelInfo
     weights: bytes = field(repr=False)
     onnx: bytes = field(repr=False)
+    int8: bytes | None = field(default=None, repr=False)
 
     @cached_property
     def digest(self) -> str:
@@ -51,6 +52,8 @@ class Model:
             (partial / INFO).write_bytes(self.info.model_dump_json(indent=2).encode() + b"\n")
             (partial / WEIGHTS).write_bytes(self.weights)
             (partial / ONNX).write_bytes(self.onnx)
+            if self.int8:
+                (partial / INT8).write_bytes(self.int8)
 
 
 def results_beside(folder: Path) -> Path:
@@ -62,9 +65,15 @@ def shipped_models(game: Game) -> dict[str, Path]:
     return {path.parent.name: path.parent for path in SHIPPED.glob(f"{game.name}/*/{INFO}")}
 
 
+def default_name(game: Game, kind: str = "mcts") -> str:
+    """The shipped model that is strongest for this kind of player."""
+    choices = SHIPPED / game.name / "defaults.json"
+    return str(read_json(choices)[kind]) if choices.exists() else "default"
+
+
 def find_model(game: Game, name: str) -> Path:
     """The folder of a shipped model's name, or of a path."""
-    shipped = shipped_models(game)
+    shipped, name = shipped_models(game), default_name(game) if name.lower() == "default" else name
     if name.lower() in shipped:
         return shipped[name.lower()]
     if Path(name).expanduser().exists():
@@ -87,7 +96,8 @@ def load_model(folder: Path, game: Game) -> Model:
         raise UserError(f"{folder} is a model for {info.game}, not {game.name}.")
     if (info.input_shape, info.actions) != (game.encoding(info.encoding).shape, game.actions):
         raise UserError(f"{folder} does not fit {game.name}: the game's planes or moves have changed since.")
-    return Model(info, _read_checked(folder / WEIGHTS, info), _read_checked(folder / ONNX, info))
+    int8 = _read_checked(folder / INT8, info) if INT8 in info.checksums else None
+    return Model(info, _read_checked(folder / WEIGHTS, info), _read_checked(folder / ONNX, info), int8)
 
 
 def _read_checked(path: Path, info: ModelInfo) -> bytes:

@@ -9,8 +9,8 @@ from plyground.play.intervals import Estimate, mean_with_interval
 from plyground.play.players import Player
 from plyground.play.seeds import generator
 from plyground.records.solved import Solved
+from plyground.search.alphabeta.deepening import solve_moves
 from plyground.search.budget import Budget
-from plyground.search.minimax import solve_moves
 from plyground.search.rollout import rollout_search
 from plyground.workers import Workers
 

@@ -1,23 +1,19 @@
 """A GTP engine, such as GNU Go, as a player. It only chooses moves: our rules judge and count every game."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 
-from plyground.console import say
 from plyground.errors import UserError, excerpt
 from plyground.games.contract import Game
 from plyground.games.position import RESIGN, Position
-from plyground.play.players import Decision, Generators, Player
+from plyground.play.outside import OutsidePlayer
+from plyground.play.players import Decision, only_move
 from plyground.play.programs import EngineError, Program, find_program
 from plyground.play.specs import GtpSpec
 
-ATTEMPTS = 3
 COLOURS = ("black", "white")
 
 
@@ -40,7 +36,7 @@ class Engine:
             raise EngineError(f"it answered {excerpt(answer)} to '{command}'")
         return answer
 
-    def choose(self, position: Position) -> int:
+    def choose(self, position: Position) -> Decision:
         if self._program is None:
             assert position.game.gtp_setup is not None
             for command in position.game.gtp_setup(position.line.states[0]):
@@ -51,7 +47,7 @@ class Engine:
         answer = self.ask(f"genmove {COLOURS[position.side]}")
         self._plies_told = len(position.moves) + 1
         try:
-            return RESIGN if answer.lower() == "resign" else position.parse_move(answer)
+            return only_move(RESIGN if answer.lower() == "resign" else position.parse_move(answer))
         except UserError:
             raise EngineError(f"it chose {excerpt(answer)}, which is not a legal move") from None
 
@@ -62,11 +58,8 @@ class Engine:
 
 
 @dataclass(frozen=True)
-class GtpPlayer(Player):
-    games_at_once: ClassVar[int] = 8  # each has a process
+class GtpPlayer(OutsidePlayer):
     spec: GtpSpec
-    engines: dict[np.random.Generator, Engine] | None = field(default=None, compare=False)
-    """While seated, the engine of each game, which is known by its generator."""
 
     def __post_init__(self) -> None:
         if self.game.gtp_setup is None:
@@ -86,36 +79,8 @@ class GtpPlayer(Player):
         options = f"--mode gtp --chinese-rules --positional-superko --level {self.spec.level} --seed {seed}".split()
         return (program, *options, *["--capture-all-dead", "--never-resign"] * self.spec.strict, *given)
 
-    @contextmanager
-    def seated(self) -> Iterator[Player]:
-        engines: dict[np.random.Generator, Engine] = {}
-        try:
-            yield replace(self, engines=engines)
-        finally:
-            for engine in engines.values():
-                engine.close()
-
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        return [self._decide(position, rng) for position, rng in zip(positions, rngs, strict=True)]
-
-    def _decide(self, position: Position, rng: np.random.Generator) -> Decision:
-        if self.engines is None:
-            with self.seated() as player:
-                return player.decide_all([position], [rng])[0]
-        if rng not in self.engines:
-            self.engines[rng] = Engine(self.arguments(int(rng.integers(1, 2**31))), self.spec.timeout)
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                move = self.engines[rng].choose(position)
-                return Decision(move, None, np.array([move]), np.ones(1))
-            except EngineError as error:
-                self.engines[rng].close()
-                failure = (
-                    f"The engine {excerpt(self.spec.command, 200)} failed after {excerpt(str(position))}: {error}."
-                )
-                if attempt < ATTEMPTS:
-                    say(f"Warning: {failure} It is started again.")
-        raise UserError(f"{failure} That was try {ATTEMPTS}, so no result is counted. Check the command and 'timeout'.")
+    def new_engine(self, rng: np.random.Generator) -> Engine:
+        return Engine(self.arguments(int(rng.integers(1, 2**31))), self.spec.timeout)
 
 
 def engine_version(game: Game, spec: GtpSpec) -> str:

@@ -120,7 +120,7 @@ class Match(NamedTuple):
         rng = generator(derive_seed(self.seed, "openings"), 0)
         openings = distinct_openings(self.players[0].game, self.opening_plies, (self.games + 1) // 2, rng, self.start)
         for player in self.players:
-            player.decide(openings[0], self.seed)  # compile here once, rather than in every worker
+            player.warm_up()
         return [Fixture(number, openings[number // 2]) for number in range(self.games)]
 
     def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[Fixture]]]:

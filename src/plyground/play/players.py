@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,8 @@ from plyground.games.position import Position
 from plyground.models.devices import Device
 from plyground.models.evaluators import search_for
 from plyground.models.model import Model
-from plyground.play.specs import MctsSpec, MinimaxSpec, PolicySpec, RolloutSpec
-from plyground.search.budget import Budget
-from plyground.search.minimax import best_move
+from plyground.play.specs import MctsSpec, PolicySpec, RolloutSpec
+from plyground.search.budget import Budget, Overseer
 from plyground.search.result import SearchResult, pick
 from plyground.search.rollout import rollout_search
 from plyground.search.settings import PuctSettings
@@ -35,7 +34,7 @@ class Decision:
     moves: Ints
     weights: NDArray[Any]
     """How much the player favours each of `moves`: visit counts, or priors."""
-    details: dict[str, int] = field(default_factory=dict)
+    details: dict[str, float] = field(default_factory=dict)
 
     @property
     def policy(self) -> dict[int, float]:
@@ -61,12 +60,40 @@ class Player(ABC):
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
         """A decision for each unfinished position, using only that position's generator."""
 
+    def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
+        """The same player, thinking for these seconds unless a limit that it was given stops it sooner."""
+        return self
+
+    def forget(self) -> None:  # noqa: B027  # most players keep nothing
+        """Drop whatever a timed search keeps from move to move."""
+
+    def warm_up(self) -> None:
+        """Compile and load what it needs, before any clock runs or any worker starts."""
+        self.timed(0.001).decide(self.game.position(), 0)
+
     def decide(self, position: Position, seed: int | None = None) -> Decision:
         if position.game.name != self.game.name:
             raise UserError(f"This player plays {self.game.name}, not {position.game.name}.")
         if position.finished:
             raise UserError(f"The game is over after '{position}', so there is no move to choose.")
         return self.decide_all([position], [np.random.default_rng(seed)])[0]
+
+
+@dataclass(frozen=True)
+class Searcher(Player):
+    """A player whose spec has `seconds`."""
+
+    spec: Any
+    overseer: Overseer | None = field(default=None, kw_only=True, compare=False)
+
+    def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
+        spec = self.spec.model_copy(update={"seconds": min(seconds, self.spec.seconds or seconds)})
+        return replace(self, spec=spec, overseer=overseer)
+
+
+def only_move(move: int, value: float | None = None, **details: float) -> Decision:
+    """The decision of a player that has no opinion of the other moves."""
+    return Decision(move, value, np.array([move]), np.ones(1), details)
 
 
 def by_visits(result: SearchResult, temperature: float, rng: np.random.Generator) -> Decision:
@@ -85,11 +112,11 @@ class RandomPlayer(Player):
 
 
 @dataclass(frozen=True)
-class RolloutPlayer(Player):
+class RolloutPlayer(Searcher):
     spec: RolloutSpec
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        budget = self.spec.budget()
+        budget = self.spec.budget(self.overseer)
         return [
             by_visits(
                 rollout_search(position, budget, self.spec.c, int(rng.integers(2**63))),
@@ -101,19 +128,6 @@ class RolloutPlayer(Player):
 
 
 @dataclass(frozen=True)
-class MinimaxPlayer(Player):
-    spec: MinimaxSpec
-
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        decisions = []
-        for position, rng in zip(positions, rngs, strict=True):
-            move, value, depth, nodes = best_move(position, self.spec.max_depth(), self.spec.seconds, rng)
-            moves = position.legal_moves
-            decisions.append(Decision(move, value, moves, 1.0 * (moves == move), {"depth": depth, "nodes": nodes}))
-        return decisions
-
-
-@dataclass(frozen=True)
 class PolicyPlayer(Player):
     """The network alone: a search of no simulations."""
 
@@ -122,7 +136,7 @@ class PolicyPlayer(Player):
     device: Device
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES)
+        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
         decisions = []
         for result, rng in zip(search.search(positions, Budget(0), PuctSettings(proofs=False)), rngs, strict=True):
             move = int(result.moves[pick(result.priors, result.best, self.spec.temperature, rng)])
@@ -131,12 +145,12 @@ class PolicyPlayer(Player):
 
 
 @dataclass(frozen=True)
-class MctsPlayer(Player):
+class MctsPlayer(Searcher):
     spec: MctsSpec
     model: Model
     device: Device
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES)
-        results = search.search(positions, self.spec.budget(), self.spec)
+        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
+        results = search.search(positions, self.spec.budget(self.overseer), self.spec)
         return [by_visits(result, self.spec.temperature, rng) for result, rng in zip(results, rngs, strict=True)]

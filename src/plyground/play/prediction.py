@@ -1,23 +1,26 @@
 """How often a network's favourite move is the one that was played."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from plyground.games.contract import Game
 from plyground.models.evaluators import OnnxEvaluator
 from plyground.models.model import Model
 from plyground.play.intervals import Estimate, Z
-from plyground.records.examples import examples_from
+from plyground.records.examples import Examples
 from plyground.records.record import GameRecord
 
 
-def top_1_accuracy(game: Game, model: Model, records: Sequence[GameRecord]) -> Estimate:
+def top_1_accuracy(
+    model: Model, records: Sequence[GameRecord], examples_of: Callable[[list[GameRecord]], Examples]
+) -> Estimate:
     """The share of all positions, passes included. Its interval counts games, whose positions are much alike."""
     evaluate, tallies = OnnxEvaluator(model), []
     for record in records:
-        if len(examples := examples_from(game, model.info.encoding, [record], search_share=0.0)):
+        if len(examples := examples_of([record])):
             logits, _ = evaluate(examples.planes.astype(np.float32).reshape(-1, *model.info.input_shape))
+            if examples.legal.size:
+                logits[np.unpackbits(examples.legal, axis=1, count=logits.shape[1], bitorder="little") == 0] = -np.inf
             tallies.append((np.sum(logits.argmax(1) == examples.policies.toarray().argmax(1)), len(examples)))
     hits, positions = np.array(tallies).T
     share = float(hits.sum() / positions.sum())

@@ -37,7 +37,7 @@ def find_program(command: str) -> tuple[str, ...]:
             raise UserError(f"{name} is not an executable program.")
     raise UserError(
         f"The program {excerpt(readings[-1][0], 200)} is neither on the PATH nor in {DEBIAN_GAMES}. Install it "
-        "(GNU Go is 'gnugo' in apt and Homebrew), or give its full path."
+        "(apt and Homebrew have 'gnugo' and 'stockfish'), or give its full path."
     )
 
 

@@ -8,7 +8,7 @@ from plyground.errors import UserError
 from plyground.files import write_text
 from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
-from plyground.play.matches import PlayedGame
+from plyground.play.matches import MatchResult, PlayedGame
 from plyground.records.record import RESIGNATION, GameRecord
 from plyground.records.shards import write_shard
 
@@ -24,14 +24,22 @@ def prepare_to_save(path: Path, game: Game) -> None:
 
 
 def save_games(path: Path, game: Game, played: Sequence[PlayedGame], names: tuple[str, str] = ("A", "B")) -> None:
+    save_matches(path, game, [(*names, MatchResult(tuple(played)))])
+
+
+def save_matches(path: Path, game: Game, matches: Sequence[tuple[str, str, MatchResult]]) -> None:
     """The suffix picks the format: `.parquet` for records, or one of the game's own. Else text, a game a line."""
-    games = [(one, reduce(Position.after, one.moves, start_position(game, one.start))) for one in played]
+    games = [
+        (one, reduce(Position.after, one.moves, start_position(game, one.start)), (b, a) if one.side else (a, b))
+        for a, b, result in matches
+        for one in result.played
+    ]
     if path.suffix.lower() == ".parquet":
-        write_shard(path, game, [_as_record(*pair) for pair in games])
+        write_shard(path, game, [_as_record(one, end) for one, end, _ in games])
     elif write := game.file_formats.get(path.suffix.lower()):
-        write_text(path, "".join(write(end, names[::-1] if one.side else names, one.resigned) for one, end in games))
+        write_text(path, "".join(write(end, names, one.resigned) for one, end, names in games))
     else:
-        write_text(path, "".join(_as_line(*pair) for pair in games))
+        write_text(path, "".join(_as_line(one, end) for one, end, _ in games))
 
 
 def _as_line(played: PlayedGame, end: Position) -> str:

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, Field
 
 from plyground.errors import UserError, excerpt, suggest
 from plyground.models.devices import Device
-from plyground.search.budget import Budget
+from plyground.models.evaluators import Precision
+from plyground.search.budget import Budget, Overseer
 from plyground.search.settings import PuctSettings
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.settings import Settings
@@ -29,8 +30,8 @@ class TreeSpec(Settings):
     seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     temperature: float = Field(0.0, ge=0, le=100)
 
-    def budget(self) -> Budget:
-        return Budget(self.sims or (MAX_SIMULATIONS if self.seconds else self.default_sims), self.seconds)
+    def budget(self, overseer: Overseer | None = None) -> Budget:
+        return Budget(self.sims or (MAX_SIMULATIONS if self.seconds else self.default_sims), self.seconds, overseer)
 
 
 class RolloutSpec(TreeSpec):
@@ -39,17 +40,32 @@ class RolloutSpec(TreeSpec):
     """The UCT constant, for results from -1 to 1. The default plays best in `benchmarks/baseline.py constants`."""
 
 
-class MinimaxSpec(Settings):
+class BookSpec(Settings):
+    book: str | None = Field(None, min_length=1)
+
+
+class MinimaxSpec(BookSpec):
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
     seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
+    selective: bool | None = None
+    """Whether it prunes and reduces unlikely moves. By default it does in a game with captures and checks."""
+    hash: int = Field(32, ge=1, le=16_384)
+    """Megabytes for the transposition table of a timed search."""
 
     def max_depth(self) -> int:
         return self.depth or (MAX_DEPTH if self.seconds else 4)
 
 
-class ModelSpec(Settings):
+class ModelSpec(BookSpec):
     model: str = Field("default", min_length=1)
     device: Device = "cpu"
+    precision: Precision = "auto"
+
+
+class AlphaBetaSpec(MinimaxSpec, ModelSpec):
+    selective: bool | None = True
+    policy: bool = True
+    """Whether the network's policy orders and reduces the moves."""
 
 
 class PolicySpec(ModelSpec):
@@ -68,6 +84,23 @@ class GtpSpec(Settings):
     """GNU Go captures dead stones before it passes, and never resigns."""
     timeout: float = Field(60, gt=0, le=MAX_SECONDS)
     """Seconds for an answer, after which the engine counts as hung."""
+
+
+class UciSpec(Settings):
+    """With several limits, the engine stops at whichever comes first."""
+
+    command: str = Field("stockfish", min_length=1)
+    elo: int | None = Field(None, ge=0, le=10_000)
+    """The engine's own UCI_Elo, in the range that it advertises. Without it, the engine is at full strength."""
+    seconds: float | None = Field(None, ge=0.001, le=MAX_SECONDS)
+    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
+    nodes: int | None = Field(None, ge=1, le=10**12)
+    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
+    """Seconds beyond `seconds` for an answer, after which the engine counts as hung."""
+
+    def go(self) -> str:
+        limits = {"movetime": self.seconds and round(1000 * self.seconds), "depth": self.depth, "nodes": self.nodes}
+        return "go " + (" ".join(f"{name} {limit}" for name, limit in limits.items() if limit) or "movetime 100")
 
 
 class PlaySettings(PuctSettings):
@@ -89,7 +122,9 @@ KINDS: dict[str, type[Settings]] = {
     "minimax": MinimaxSpec,
     "policy": PolicySpec,
     "mcts": MctsSpec,
+    "alphabeta": AlphaBetaSpec,
     "gtp": GtpSpec,
+    "uci": UciSpec,
 }
 
 
@@ -105,7 +140,9 @@ def parse_spec(text: str) -> Settings:
         if not equals or key in values:
             problem = f"'{key}' is given twice" if equals else f"{excerpt(option)} should be key=value"
             raise UserError(f"{origin}: {problem}.")
-        values[key] = value if key in ("model", "command") else None if value.lower() == "none" else value.lower()
+        values[key] = (
+            value if key in ("model", "command", "book") else None if value.lower() == "none" else value.lower()
+        )
     return KINDS[kind.lower()].parse(values, origin)
 
 

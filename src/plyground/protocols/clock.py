@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyground.play.players import MctsPlayer, MinimaxPlayer, Player, RolloutPlayer
+from plyground.play.alphabeta_player import AlphaBetaPlayer
+from plyground.play.players import MctsPlayer, Player, RolloutPlayer
 
 SAFE_SHARE = 0.8
 SHORTEST_SECONDS = 0.005
@@ -26,9 +27,8 @@ def hurried(player: Player, seconds: float) -> Player:
     """The same player, except that it stops after these seconds if its own limits have not stopped it by then."""
     if isinstance(player, MctsPlayer | RolloutPlayer):
         limits = {"sims": player.spec.budget().simulations}
-    elif isinstance(player, MinimaxPlayer):
+    elif isinstance(player, AlphaBetaPlayer):
         limits = {"depth": player.spec.max_depth()}
     else:
         return player
-    spec = player.spec.model_copy(update={**limits, "seconds": min(seconds, player.spec.seconds or seconds)})
-    return replace(player, spec=spec)  # type: ignore[arg-type]  # each kind keeps its own kind of spec
+    return replace(player, spec=player.spec.model_copy(update=limits)).timed(seconds)  # type: ignore[arg-type]

@@ -34,7 +34,7 @@ class GtpEngine:
         self.has_no_limit = False
         self.clocks: dict[int, Clock] = {}
         self.commands = [name.removeprefix("do_") for name in vars(GtpEngine) if name.startswith("do_")]
-        hurried(player, 0.01).decide(self.board.position)  # compile before any clock runs
+        player.warm_up()
 
     def answers(self, lines: Iterable[str]) -> Iterator[str]:
         """An answer for each line that holds a command, until `quit`."""

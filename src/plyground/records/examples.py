@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from math import isnan
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +23,7 @@ class Examples:
     planes, owners, keys: as in `Replay`
     policies: (positions, actions), sparse, each row summing to 1
     values: NaN where the result is unknown
+    legal: as in `Replay`, or no columns if the policy is to learn which moves are legal
     """
 
     planes: NDArray[np.float16]
@@ -30,6 +32,7 @@ class Examples:
     owners: NDArray[np.float16]
     weights: Floats
     keys: NDArray[np.uint64]
+    legal: NDArray[np.uint8]
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -46,6 +49,7 @@ class Examples:
             owners=np.concatenate([part.owners for part in parts]),
             weights=np.concatenate([part.weights for part in parts]),
             keys=np.concatenate([part.keys for part in parts]),
+            legal=np.concatenate([part.legal for part in parts]),
         )
 
     def merged(self) -> Self:
@@ -59,7 +63,8 @@ class Examples:
         average = sparse.csr_array((shares, (group, np.arange(len(self)))), shape=(len(keys), len(self)))
         weights = np.where(seen > 1, np.log2(seen) + 1, seen).astype(np.float32)
         owners = (average @ self.owners.astype(np.float32)).astype(np.float16)
-        return type(self)(self.planes[first], average @ self.policies, average @ self.values, owners, weights, keys)
+        policies, values = average @ self.policies, average @ self.values
+        return type(self)(self.planes[first], policies, values, owners, weights, keys, self.legal[first])
 
 
 def value_targets(record: GameRecord, search_share: float) -> list[float]:
@@ -74,18 +79,21 @@ def value_targets(record: GameRecord, search_share: float) -> list[float]:
     for value in reversed(record.values):
         target = -target
         if value is not None:
-            target = value if np.isnan(target) else search_share * value + (1 - search_share) * target
+            target = value if isnan(target) else search_share * value + (1 - search_share) * target
         targets.append(target)
     return targets[::-1]
 
 
-def examples_from(game: Game, encoding: str, records: Sequence[GameRecord], search_share: float) -> Examples:
+def examples_from(
+    game: Game, encoding: str, records: Sequence[GameRecord], search_share: float, legal_only: bool = False
+) -> Examples:
     """Every ply of the records that has a weight."""
-    planes, keys, symmetries, owners = replay(game, encoding, records)
+    planes, keys, symmetries, owners, legal = replay(game, encoding, records)
     values = np.array([z for record in records for z in value_targets(record, search_share)], np.float32)
     weights = np.array([weight for record in records for weight in record.weights], np.float32)
     policies = _policy_targets(records, game.symmetries_for(encoding).moves, symmetries)
-    return Examples(planes, policies, values, owners, weights, keys).take(np.flatnonzero(weights > 0))
+    examples = Examples(planes, policies, values, owners, weights, keys, legal if legal_only else legal[:, :0])
+    return examples.take(np.flatnonzero(weights > 0))
 
 
 def _policy_targets(records: Sequence[GameRecord], turned_moves: Ints, symmetries: Ints) -> Any:

@@ -1,11 +1,13 @@
 """What is kept of one game."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from plyground.games.position import START, Position
 
 ENDED_BY_RULES = "rules"
-RESIGNATION = "resignation"
+RESIGNATION, AGREEMENT = "resignation", "agreement"
+ENGINE = "engine"
+"""The source of the games that an outside engine plays to make labels."""
 UNEARNED_ENDINGS = ("time", "forfeit")
 """Their results say little about the board, so they are no value targets."""
 
@@ -28,7 +30,12 @@ class GameRecord:
     values: list[float | None] = field(default_factory=list)
     """The search's value for the side to move, if there was a search."""
 
-    def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float) -> None:
+    @property
+    def lessons(self) -> int:
+        """How many plies are learnt from."""
+        return len(self.weights) - self.weights.count(0)
+
+    def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float | None) -> None:
         self._add(move, {option: visits for option, visits in visit_counts.items() if visits}, 1.0, value)
 
     def add_played_move(self, move: int) -> None:
@@ -41,6 +48,12 @@ class GameRecord:
     def finish(self, end: Position) -> None:
         self.result = float(-end.result if len(self.moves) % 2 else end.result)
         self.ending = ENDED_BY_RULES
+
+    def as_played(self) -> "GameRecord":
+        """With each move played as its own target. Games of ours keep their labels: some of their moves are random."""
+        if self.source in (ENGINE, "selfplay"):
+            return self
+        return replace(self, policy_moves=[[move] for move in self.moves], policy_visits=[[1] for _ in self.moves])
 
     def is_whole(self, actions: int) -> bool:
         """Whether the lists agree in length, and the policies name only moves that exist."""

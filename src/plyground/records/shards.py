@@ -1,7 +1,8 @@
 """Game records on disk: Parquet files with one row a game, which pandas and DuckDB open as they are."""
 
-from collections.abc import Iterable, Sequence
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -36,40 +37,72 @@ def write_shard(path: Path, game: Game, records: Sequence[GameRecord]) -> None:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True)
 
 
-def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> None:
-    """Replace `folder` with these games, as a whole or not at all. With no games, nothing is written."""
-    waiting = iter(records)
+def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> tuple[int, int]:
+    """Replace `folder` with these games, as a whole or not at all. With no games, nothing is written.
+
+    Return the number of games, and of positions to learn from.
+    """
+    waiting, games, positions = iter(records), 0, 0
     if shard := list(islice(waiting, GAMES_PER_SHARD)):
         with atomic(folder) as partial:
-            for number in count():
-                write_shard(partial / f"{number:04}.parquet", game, shard)
+            while shard:
+                write_shard(partial / f"{games // GAMES_PER_SHARD:04}.parquet", game, shard)
+                games, positions = games + len(shard), positions + sum(record.lessons for record in shard)
                 shard.clear()
                 shard += islice(waiting, GAMES_PER_SHARD)
-                if not shard:
-                    break
+    return games, positions
+
+
+def check_unused(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir()) or folder.samefile(Path.cwd())):
+        raise UserError(f"{folder} is in use. Choose a new or empty folder.")
 
 
 def shards_in(folder: Path) -> list[Path]:
-    shards = sorted(folder.glob("*.parquet"))
+    """A single shard may stand in for a folder."""
+    shards = [folder] if folder.is_file() else sorted(folder.glob("*.parquet"))
     if not shards:
-        raise UserError(f"There are no game records in {folder}. Run the stage that writes them first.")
+        raise UserError(f"There are no game records in {folder}. Import some, or run the stage that writes them.")
     return shards
 
 
-def read_shard(path: Path, game: Game, rows: slice = slice(None)) -> list[GameRecord]:
+def read_shard(path: Path, game: Game, rows: slice | list[int] = slice(None)) -> list[GameRecord]:
+    table = read_columns(path, game, SCHEMA.names)
+    return [GameRecord(**row) for row in (table[rows] if isinstance(rows, slice) else table.take(rows)).to_pylist()]
+
+
+def game_lengths(path: Path, game: Game) -> list[int]:
+    return list(read_columns(path, game, ["moves"])["moves"].combine_chunks().value_lengths().to_pylist())
+
+
+def game_of(path: Path) -> str:
+    """The name of the game whose records these are."""
+    with _opened(path) as file:
+        return _metadata(path, file.schema_arrow).get("game", "")
+
+
+def read_columns(path: Path, game: Game, names: Sequence[str]) -> pa.Table:
+    with _opened(path) as file:
+        if (held := _metadata(path, file.schema_arrow).get("game")) != game.name:
+            raise UserError(f"{path} holds games of {held}, not {game.name}.")
+        return file.read(names, use_threads=False)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            _check_header(path, file.schema_arrow, game)
-            return [GameRecord(**row) for row in file.read(SCHEMA.names)[rows].to_pylist()]
+            yield file
     except (OSError, pa.ArrowException):
+        if path.suffix.lower() != ".parquet":
+            raise UserError(f"{path} does not hold records. 'plyground import' makes them from game files.") from None
         raise UserError(f"{path} is missing, cut short or damaged. Restore it, or delete it and run again.") from None
 
 
-def _check_header(path: Path, schema: pa.Schema, game: Game) -> None:
+def _metadata(path: Path, schema: pa.Schema) -> dict[str, str]:
     metadata = {key.decode(): value.decode() for key, value in (schema.metadata or {}).items()}
     if "format_version" not in metadata or not set(SCHEMA.names) <= set(schema.names):
         raise UserError(f"{path} is a Parquet file, but does not hold Plyground's game records.")
     if metadata["format_version"] != str(FORMAT_VERSION):
         raise UserError(f"{path} has record format {metadata['format_version']}. Upgrade Plyground to read it.")
-    if metadata.get("game") != game.name:
-        raise UserError(f"{path} holds games of {metadata.get('game')}, not {game.name}.")
+    return metadata

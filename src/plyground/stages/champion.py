@@ -4,7 +4,6 @@ from plyground.console import say
 from plyground.errors import UserError
 from plyground.games.registry import load_game
 from plyground.models.model import load_model
-from plyground.play.factory import network_player
 from plyground.play.matches import play_match
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
@@ -28,11 +27,11 @@ def _play(params: PipelineParams, layout: Layout, store: Store, holder: str) -> 
     folder = download_model(store, f"models:/{game.name}/{holder}")
     try:
         theirs = load_model(folder, game)
+        players = (params.player_of(game, ours), params.player_of(game, theirs))
     except UserError as error:  # the game has been edited since, say
         return False, f"version {holder} cannot play. {error} Move the alias yourself, on MLflow's Models page."
     if ours == theirs:
         return False, f"it has the same weights as version {holder}"
-    players = (network_player(game, ours, params.evaluate), network_player(game, theirs, params.evaluate))
     with params.pool() as workers:
         seed = derive_seed("champion", ours.digest, theirs.digest)
         result = play_match(players, params.choose.champion_games, seed, workers, label="For the title")

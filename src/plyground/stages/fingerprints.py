@@ -8,7 +8,8 @@ from plyground.files import digest
 from plyground.games.contract import Game
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params.py", "stages/params_file.py", "stages/go/params.py"}
+PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params_file.py", "stages/chess/prepare.py"}
+PLUMBING |= {f"stages/{package}params.py" for package in ("", "go/", "chess/")}
 """These decide no result. `params` also imports every section, which would tie each stage to all of them."""
 
 

@@ -26,7 +26,7 @@ def run(params: Params, layout: Layout) -> None:
 
 
 @contextmanager
-def sent_in_full(layout: Layout) -> Iterator[None]:
+def sent_in_full(layout: Layout, player: str | None = None) -> Iterator[None]:
     try:
         yield
     except TrackingUnreachableError as error:
@@ -36,7 +36,7 @@ def sent_in_full(layout: Layout) -> Iterator[None]:
         ) from None
     say(
         f"Done. The report is {layout.report.as_posix()}, and 'plyground ui' opens MLflow.\n"
-        f"To play it: plyground play {layout.game} --player mcts:model={layout.best_model.as_posix()}"
+        f"To play it: plyground play {layout.game} --player {player or f'mcts:model={layout.best_model.as_posix()}'}"
     )
 
 

@@ -1,11 +1,16 @@
 """Everything in `params.yaml`, checked. That file explains each key."""
 
+from abc import abstractmethod
 from typing import Annotated, Any
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
+from plyground.games.contract import Game
 from plyground.models.devices import Device
+from plyground.models.model import Model
 from plyground.networks.settings import NetworkSettings
+from plyground.play.factory import network_player
+from plyground.play.players import Player
 from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.play.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
 from plyground.search.tree import MAX_SIMULATIONS
@@ -20,6 +25,7 @@ MACHINE_KEYS = ("workers", "cluster", "device", "cache_megabytes", "tracking")
 """These say where a run happens rather than what it is. Presets leave them alone, and so does MLflow's run."""
 
 Simulations = Annotated[int, Field(ge=1, le=MAX_SIMULATIONS)]
+UsersFiles = Annotated[list[str], BeforeValidator(lambda files: [files] if isinstance(files, str) else files or [])]
 
 
 def generation_name(number: int) -> str:
@@ -48,9 +54,17 @@ class SolveSettings(Settings):
     plies_from_end: int = Field(14, ge=2, le=100)
 
 
-class ChooseSettings(Settings):
-    games: Games = 200
+class TitleSettings(Settings):
     champion_games: Games = 400
+
+
+class ChooseSettings(TitleSettings):
+    games: Games = 200
+
+
+class EngineSettings(Settings):
+    command: str = Field(min_length=1)
+    timeout: float = Field(gt=0, le=MAX_SECONDS)
 
 
 class CrossoverSettings(Settings):
@@ -66,13 +80,16 @@ class PipelineParams(Settings):
     game: str
     seed: int = Field(1, ge=0)
     network: NetworkSettings
-    evaluate: PlaySettings
-    choose: ChooseSettings
+    choose: TitleSettings
     workers: int = Field(0, ge=0, le=1024)
     cluster: ClusterAddress | None = None
     device: Device = "auto"
     cache_megabytes: int = Field(64, ge=0, le=16_384)
     tracking: TrackingSettings = TrackingSettings()
+
+    @abstractmethod
+    def player_of(self, game: Game, model: Model) -> Player:
+        """How a model plays for the title."""
 
     def pool(self, gpu: bool = False) -> Workers:
         return Workers(self.workers, self.cluster, gpu)
@@ -90,7 +107,16 @@ class PipelineParams(Settings):
         return values
 
 
-class Params(PipelineParams):
+class SearchParams(PipelineParams):
+    """Of a pipeline whose models are measured under MCTS."""
+
+    evaluate: PlaySettings
+
+    def player_of(self, game: Game, model: Model) -> Player:
+        return network_player(game, model, self.evaluate)
+
+
+class Params(SearchParams):
     game: str = "connect4"
     generations: dict[str, str] = generation_chain(9)
     network: NetworkSettings = NetworkSettings()

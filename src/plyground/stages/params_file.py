@@ -13,6 +13,7 @@ from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEv
 from plyground.errors import UserError, excerpt, suggest
 from plyground.files import read_text
 from plyground.games.registry import BUILT_IN, USERS_GAMES, load_game
+from plyground.stages.chess.params import ChessParams
 from plyground.stages.go.params import GoParams
 from plyground.stages.params import MACHINE_KEYS, MAX_GENERATIONS, Params, PipelineParams, generation_chain
 
@@ -36,6 +37,7 @@ MAIN = "main"
 PIPELINES = {
     MAIN: Pipeline(Params, TEMPLATES, "plyground.stages", ("game", "sweep.storage")),
     "go": Pipeline(GoParams, TEMPLATES / "go", "plyground.stages.go", ("data.files", "gnugo")),
+    "chess": Pipeline(ChessParams, TEMPLATES / "chess", "plyground.stages.chess", ("data", "stockfish")),
 }
 
 

@@ -1,13 +1,14 @@
 """The first stage: refuse a run that cannot work, and write down which code each later stage uses."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from plyground.errors import UserError
-from plyground.files import atomic, digest, write_text
+from plyground.errors import UserError, suggest
+from plyground.files import atomic, digest, digest_path, write_text
 from plyground.games.conformance import check_game
-from plyground.games.contract import Game
+from plyground.games.contract import Game, no_bit_set
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.devices import resolve_device
 from plyground.networks.settings import NetworkSettings
@@ -35,8 +36,23 @@ def check(params: Params) -> None:
 def check_network(game: Game, network: NetworkSettings) -> None:
     _, height, width = game.encoding(network.encoding or game.default_encoding).shape
     cells, moves = game.symmetries_for(network.encoding or game.default_encoding)
-    if network.heads == "cells" and not np.array_equal(moves[:, : height * width], cells):
+    if network.kind == "nnue":
+        fitting = [name for name, encoding in game.encodings.items() if encoding.bit_set is not no_bit_set]
+        if network.encoding not in fitting:
+            raise UserError(f"An nnue needs a 'network.encoding' that comes as bits. {suggest('', fitting)}")
+    elif network.heads == "routes" and game.move_routes is None:
+        raise UserError(f"'network.heads' is 'routes', but the moves of {game.name} do not go from cell to cell.")
+    elif network.heads == "cells" and not np.array_equal(moves[:, : height * width], cells):
         raise UserError(f"'network.heads' is 'cells', but the moves of {game.name} are not its cells. Use 'dense'.")
+
+
+def check_files(names: Sequence[str]) -> None:
+    if missing := [name for name in names if not Path(name).expanduser().exists()]:
+        raise UserError(f"'data.files' names {missing[0]}, but there is no such file or folder.")
+
+
+def listing_of(names: Sequence[str]) -> str:
+    return "".join(f"{digest_path(Path(name).expanduser())} {Path(name).name}\n" for name in names)
 
 
 def run(params: Params, layout: Layout) -> None:

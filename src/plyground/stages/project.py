@@ -14,6 +14,7 @@ from plyground.console import say
 from plyground.errors import UserError
 from plyground.files import read_text, write_text
 from plyground.games.registry import BUILT_IN, load_game
+from plyground.stages.chess.params import ChessParams
 from plyground.stages.fingerprints import PACKAGE
 from plyground.stages.go.params import GoParams
 from plyground.stages.params_file import (
@@ -48,7 +49,9 @@ MAIN_FILES = {
     "pipelines/sweep/.dvc/config": "dvc_config",
     "pipelines/sweep/.dvc/.gitignore": "dvc_gitignore",
 }
-PROJECT_FILES = {MAIN: COMMON_FILES | MAIN_FILES, "go": COMMON_FILES | {"README.md": "go/README.md"}}
+PROJECT_FILES = {MAIN: COMMON_FILES | MAIN_FILES} | {
+    name: COMMON_FILES | {"README.md": f"{name}/README.md"} for name in ("go", "chess")
+}
 
 
 def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline: str = MAIN) -> None:
@@ -58,10 +61,12 @@ def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline
     params = PIPELINES[pipeline].params.parse(document, "--set")
     importlib.import_module(f"{PIPELINES[pipeline].package}.prepare").check(params)
     game = load_game(params.game)
-    if isinstance(params, GoParams):  # the project runs in another folder
+    if isinstance(params, GoParams | ChessParams):  # the project runs in another folder
         assign(document, "data.files", [Path(name).expanduser().resolve().as_posix() for name in params.data.files])
     else:
         document["game"] = game.name
+    if isinstance(params, ChessParams) and params.parent and Path(params.parent).expanduser().exists():
+        document["parent"] = Path(params.parent).expanduser().resolve().as_posix()
     files = {name: read_text(TEMPLATES / template) for name, template in PROJECT_FILES[pipeline].items()}
     files[PARAMS] = as_text(document)
     source = json.dumps(PACKAGE.as_posix(), ensure_ascii=False) + "  # the installed package; change it if that moves"

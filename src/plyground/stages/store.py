@@ -23,7 +23,7 @@ def project_store(params: PipelineParams | None = None) -> "Store":
     return Store(store_folder(Path()), params.tracking.uri)
 
 
-def locate_model(game: Game, name: str, params: Params | None = None) -> Path:
+def locate_model(game: Game, name: str, params: PipelineParams | None = None) -> Path:
     """The folder of a shipped model's name, a path or an MLflow URI."""
     if not name.startswith(MODEL_URIS):
         return find_model(game, name)

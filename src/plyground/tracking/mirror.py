@@ -1,7 +1,7 @@
 """One MLflow run as a mirror of files. Every call adds only what is missing, so any of them can be repeated."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +76,10 @@ class Mirror:
             self.client.update_run(self.run_id, status="RUNNING")
             self.client.log_batch(self.run_id, metrics=missing)
             self.run = self.client.get_run(self.run_id)
+
+    def log_curve(self, name: str, curve: Sequence[Mapping[str, float]]) -> None:
+        """Each point has its `step`."""
+        self.log_points({int(at["step"]): {f"{name}/{key}": at[key] for key in at if key != "step"} for at in curve})
 
     def log_summary(self, figures: Mapping[str, float]) -> None:
         """Figures that a later look may revise. A revision goes one step on, and MLflow shows the last step."""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, Dataset
 
@@ -15,6 +16,7 @@ from plyground.games.arrays import Ints
 from plyground.games.contract import Game
 from plyground.games.symmetries import Symmetries
 from plyground.records.examples import Examples, examples_from
+from plyground.records.quiet import Quiet
 from plyground.records.shards import read_shard, shards_in
 from plyground.training.settings import TrainSettings
 
@@ -22,27 +24,42 @@ from plyground.training.settings import TrainSettings
 class Batch(NamedTuple):
     """planes: (batch, planes, height, width); policies: (batch, actions); values: (batch,); owners: (batch, cells)
 
-    An unknown target is NaN.
+    An unknown target is NaN. `legal` is (batch, actions), if the policy is to be judged among the legal moves alone.
     """
 
     planes: torch.Tensor
     policies: torch.Tensor
     values: torch.Tensor
     owners: torch.Tensor
+    legal: torch.Tensor | None = None
 
 
 def turned(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tuple[int, int, int]) -> Batch:
     """The examples as tensors, each under its chosen symmetry: planes and targets turn together."""
-    planes, policies = (
-        np.empty(examples.planes.shape, np.float32),
-        np.empty(examples.policies.shape, np.float32),
+
+    def turn(rows: NDArray[Any], table: Ints, kind: type = np.float32) -> torch.Tensor:
+        result = rows.astype(kind)
+        if len(table) > 1:
+            np.put_along_axis(result, np.expand_dims(table[choices], tuple(range(1, rows.ndim - 1))), rows, axis=-1)
+        return torch.from_numpy(result)
+
+    cells, moves = symmetries
+    owners = examples.owners if examples.owners.size else np.full((len(examples), cells.shape[1]), np.nan)
+    legal = np.unpackbits(examples.legal, axis=1, count=moves.shape[1], bitorder="little")
+    return Batch(
+        turn(examples.planes, cells).reshape(-1, *shape),
+        turn(examples.policies.toarray(), moves),
+        torch.from_numpy(examples.values),
+        turn(owners, cells),
+        turn(legal, moves, np.bool_) if examples.legal.size else None,
     )
-    np.put_along_axis(planes, symmetries.cells[choices][:, None], examples.planes, axis=2)
-    np.put_along_axis(policies, symmetries.moves[choices], examples.policies.toarray(), axis=1)
-    owners = np.full((len(examples), symmetries.cells.shape[1]), np.nan, np.float32)
-    if examples.owners.size:
-        np.put_along_axis(owners, symmetries.cells[choices], examples.owners, axis=1)
-    return Batch(*map(torch.from_numpy, (planes.reshape(-1, *shape), policies, examples.values, owners)))
+
+
+def unpacked(positions: Quiet) -> Batch:
+    """A batch with values alone."""
+    bits = np.unpackbits(np.ascontiguousarray(positions["sets"]).view(np.uint8), bitorder="little")
+    planes, nothing = torch.from_numpy(bits).float().reshape(len(positions), -1, 8, 8), torch.empty(len(positions), 0)
+    return Batch(planes, nothing, torch.from_numpy(positions["value"].copy()), nothing)
 
 
 def draw_by_weight(examples: Examples, count: int, rng: np.random.Generator) -> Ints:

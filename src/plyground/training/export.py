@@ -17,7 +17,7 @@ from plyground.networks.settings import NetworkSettings
 def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
     torch.manual_seed(seed)
     shape = game.encoding(settings.encoding or game.default_encoding).shape
-    return export(Network(settings, shape, game.actions), game, settings, parent=None)
+    return export(Network(settings, shape, game.actions, game.move_routes), game, settings, parent=None)
 
 
 def export(network: Network, game: Game, settings: NetworkSettings, parent: str | None) -> Model:
@@ -44,6 +44,7 @@ def _to_onnx(network: Network, shape: tuple[int, int, int]) -> bytes:
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.filterwarnings("ignore", "torch.*(new_tensor|are registered as constants)")
         torch.onnx.export(
             network,
             (torch.zeros(2, *shape),),

@@ -11,24 +11,37 @@ from plyground.training.data import Batch
 from plyground.training.settings import OptimiserSettings
 
 MARGIN_WEIGHT = 2.0
+ILLEGAL = -1e4  # a logit that fits half precision, and whose probability is 0
 
 
 class Losses(NamedTuple):
+    """`value` is the squared error, whichever loss the value head learns by."""
+
     total: Tensor
-    policy: Tensor
+    policy: Tensor | None
     value: Tensor
     logits: Tensor
 
 
 def supervised_losses(network: Network, batch: Batch, settings: OptimiserSettings) -> Losses:
-    """The cross-entropy from the target to the policy, plus the squared errors of the value and the ownership."""
-    logits, values, owners = network.with_ownership(batch.planes)
-    policy_loss = functional.cross_entropy(logits, batch.policies)
-    value_loss = squared_error(values, batch.values)
-    total = policy_loss + settings.value_loss_weight * value_loss
+    """The cross-entropy from the target to the policy, plus the errors of the value and the ownership."""
+    logits, values, outcomes, owners = network.outputs(batch.planes)
+    value_error, policy_loss = squared_error(values, batch.values), None
+    total = settings.value_loss_weight * (value_error if outcomes is None else outcome_loss(outcomes, batch.values))
+    if network.has_policy:
+        logits = logits if batch.legal is None else logits.float().masked_fill(~batch.legal, ILLEGAL)
+        policy_loss = functional.cross_entropy(logits, batch.policies)
+        total = policy_loss + total
     if owners is not None:
         total = total + settings.ownership_loss_weight * ownership_loss(owners, batch.owners)
-    return Losses(total, policy_loss, value_loss, logits)
+    return Losses(total, policy_loss, value_error, logits)
+
+
+def outcome_loss(outcomes: Tensor, values: Tensor) -> Tensor:
+    """The cross-entropy of win, draw and loss. A value of 0.3 stands for three wins and seven draws in ten."""
+    known, values = ~values.isnan(), values.nan_to_num()
+    targets = torch.stack([values.relu(), 1 - values.abs(), (-values).relu()], dim=1)
+    return torch.sum(known * functional.cross_entropy(outcomes, targets, reduction="none")) / known.sum().clamp(min=1)
 
 
 def ownership_loss(owners: Tensor, targets: Tensor) -> Tensor:

@@ -26,9 +26,11 @@ class AlphaZeroModule(LightningModule):
     def loss(self, batch: Batch, log_as: str | None) -> Tensor:
         total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
         if log_as:
-            entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-            top_1 = (logits.argmax(-1) == batch.policies.argmax(-1)).float().mean()
-            figures = {"policy_loss": policy_loss, "value_loss": value_loss, "entropy": entropy, "top_1": top_1}
+            figures = {"loss": total, "value_loss": value_loss}
+            if policy_loss is not None:
+                entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
+                top_1 = (logits.argmax(-1) == batch.policies.argmax(-1)).float().mean()
+                figures |= {"policy_loss": policy_loss, "entropy": entropy, "top_1": top_1}
             for name, figure in figures.items():
                 self.log(
                     f"{log_as}_{name}",

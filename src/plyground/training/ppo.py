@@ -23,13 +23,11 @@ from plyground.training.cloning import Learnt, endless_batches
 from plyground.training.data import Batch
 from plyground.training.experience import Experience, experience_from
 from plyground.training.export import export
-from plyground.training.losses import ownership_loss, squared_error, supervised_losses
+from plyground.training.losses import ILLEGAL, ownership_loss, squared_error, supervised_losses
 from plyground.training.schedule import FINAL_SHARE, cosine
 from plyground.training.settings import PpoSettings
 from plyground.training.trainer import ShowProgress, logged_figures, new_optimiser, new_trainer, trainable
 from plyground.workers import Workers
-
-ILLEGAL = -1e4  # a logit that fits half precision, and whose probability is 0
 
 
 def clipped_objective(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
@@ -86,7 +84,7 @@ class PpoModule(LightningModule):
         if isinstance(batch, Batch):
             return self.settings.cloning_weight * supervised_losses(self.network, batch, self.settings).total
         settings = self.settings
-        logits, values, owners = self.network.with_ownership(batch.planes.float())
+        logits, values, _, owners = self.network.outputs(batch.planes.float())
         log_policy = logits.float().masked_fill(~batch.legal, ILLEGAL).log_softmax(-1)
         ratios = (log_policy.gather(1, batch.moves[:, None]).flatten() - batch.log_probabilities).exp()
         entropy = -(log_policy.exp() * log_policy).sum(-1).mean()

@@ -54,6 +54,13 @@ class CloneSettings(OptimiserSettings):
     value_loss_weight: float = Field(0.5, ge=0, le=100)
 
 
+class SupervisedSettings(CloneSettings):
+    epochs: float = Field(4, gt=0, le=100_000)
+    target: Literal["engine", "played"] = "engine"
+    engine_value_share: float = Field(0.8, ge=0, le=1)
+    validation_share: float = Field(0.04, ge=0.001, le=0.5)
+
+
 class PpoSettings(OptimiserSettings):
     moves: int = Field(20_000, ge=1, le=10**12)
     games: int = Field(48, ge=2, le=10_000)

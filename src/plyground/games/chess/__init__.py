@@ -1,27 +1,38 @@
 """Chess. Boards and moves are the mover's: the move that White calls e2e4 is the one that Black calls e7e5."""
 
+import re
+from functools import lru_cache
+
+import numpy as np
+
 from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
 from plyground.games.chess import evaluation, legality, rules
-from plyground.games.chess.board import BLACK, WHITE, mover
+from plyground.games.chess.board import BLACK, FIRST_CLAIM, PLY, WHITE, mover
 from plyground.games.chess.fen import COLOURS, START, as_fen, parse_fen, ranks_of
-from plyground.games.chess.moves import UCI_NAMES
+from plyground.games.chess.moves import MOVES, UCI_NAMES
+from plyground.games.chess.pgn_writer import as_pgn
 from plyground.games.chess.planes import ENCODINGS
+from plyground.games.chess.tactics import TACTICS
 from plyground.games.contract import Game, Kernels
 
 
 class Chess(Game):
     def move_name(self, state: State, move: int) -> str:
-        return UCI_NAMES[mover(state)][move]
+        return UCI_NAMES[state.item(PLY) % 2][move]
 
 
+@lru_cache(maxsize=64)
 def setup(text: str) -> tuple[State, int] | None:
+    """A FEN, after which `play_on=N` puts off claiming any draw until N plies have been played."""
     if "/" not in text:
         return None
+    fen, plies, *_ = *re.split(r"\s+play_on=(\d{1,4})\s*$", text), "0"
     try:
-        state = parse_fen(text)
+        state = parse_fen(fen)
     except UserError as error:
         raise UserError(f"In the FEN {excerpt(text, 100)}, {error}") from None
+    state[FIRST_CLAIM] = state[PLY] + int(plies) if int(plies) else 0
     return state, mover(state)
 
 
@@ -43,5 +54,9 @@ CHESS = Chess(
     max_legal_moves=288,  # a real game has at most 218; this allows for boards that none reaches
     setup=setup,
     solvable=False,
+    file_formats={".pgn": as_pgn},
+    fen=as_fen,
+    tactics=TACTICS,
+    move_routes=MOVES[:, :2].astype(np.int64),
     perft_endings="ignored",
 )

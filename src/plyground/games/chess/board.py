@@ -15,9 +15,10 @@ from plyground.games.chess.squares import (
 )
 from plyground.games.compiling import kernel
 
-PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, OURS, THEIRS, CASTLING, EN_PASSANT, CLOCK, PLY = range(12)
-"""A state holds the bitboards of `Board`, the plies since a capture or pawn move, and those since White's first."""
-BITBOARDS, STATE_SIZE = CLOCK, PLY + 1
+PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING, OURS, THEIRS, CASTLING, EN_PASSANT, CLOCK, PLY, FIRST_CLAIM = range(13)
+"""A state holds the bitboards of `Board`, the plies since a capture or pawn move, those since White's first move,
+and the first ply at which a draw is claimed."""
+BITBOARDS, STATE_SIZE = CLOCK, FIRST_CLAIM + 1
 PIECE_LETTERS = "pnbrqk"
 WHITE, BLACK = 0, 1
 

@@ -1,16 +1,16 @@
-"""Material and piece-square tables, for `minimax`."""
-
-from math import tanh
+"""Material and piece-square tables, for `minimax`; and driving a bare king to the edge, for every alpha-beta."""
 
 import numpy as np
 
 from plyground.games.arrays import State
-from plyground.games.bits import ONE, count_bits, lowest_bit
+from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
 from plyground.games.chess.board import KING, OURS, THEIRS, Board, board_of
-from plyground.games.chess.squares import FLIP, Bits
+from plyground.games.chess.squares import FLIP, Bits, bit
 from plyground.games.compiling import kernel
+from plyground.games.scores import value_of
 
-CENTIPAWNS_SCALE = 600
+MOP_UP_BONUS = 2500
+"""More than a network ever claims, so that a search heads for these endings rather than away from them."""
 
 _RANKS, _FILES = np.divmod(np.arange(64), 8)
 _MIDDLE_FILE = np.minimum(_FILES, 7 - _FILES)  # 0 on the edge, 3 in the middle
@@ -36,7 +36,26 @@ def phase(board: Board) -> float:
 
 
 @kernel
+def is_mop_up(state: State) -> bool:
+    """A bare king against a queen or a rook, at least."""
+    board = board_of(state)
+    return min(count_bits(board.ours), count_bits(board.theirs)) == 1 and board.rooks | board.queens != ZERO
+
+
+@kernel
+def _mop_up(board: Board) -> int:
+    """For the stronger side, who needs the bare king in a corner and its own king near."""
+    bare = lowest_bit(board.ours if count_bits(board.ours) == 1 else board.theirs)
+    other = lowest_bit(board.kings ^ bit(bare))
+    apart = abs(bare // 8 - other // 8) + abs(bare % 8 - other % 8)
+    return int(MOP_UP_BONUS - 30 * _CENTRE[bare] - 12 * apart + 200 * count_bits(board.queens | board.rooks))
+
+
+@kernel
 def evaluate(state: State) -> float:
+    board = board_of(state)
+    if is_mop_up(state):
+        return value_of(-_mop_up(board) if count_bits(board.ours) == 1 else _mop_up(board))
     opening = ending = 0
     for owner, sign, view in ((OURS, 1, 0), (THEIRS, -1, FLIP)):
         for kind in range(KING + 1):
@@ -45,4 +64,4 @@ def evaluate(state: State) -> float:
                 opening += sign * WORTH[0, kind, lowest_bit(pieces) ^ view]
                 ending += sign * WORTH[1, kind, lowest_bit(pieces) ^ view]
                 pieces &= pieces - ONE
-    return tanh((ending + (opening - ending) * phase(board_of(state))) / CENTIPAWNS_SCALE)
+    return value_of(ending + (opening - ending) * phase(board))

@@ -6,7 +6,7 @@ import numpy as np
 
 from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
-from plyground.games.bits import count_bits, lowest_bit
+from plyground.games.bits import count_bits, highest_bit
 from plyground.games.chess.board import (
     BLACK,
     CASTLING,
@@ -24,9 +24,8 @@ from plyground.games.chess.board import (
     checkers,
     en_passant_is_possible,
     mover,
-    piece_on,
 )
-from plyground.games.chess.squares import FLIP, SQUARE_NAMES
+from plyground.games.chess.squares import FLIP, SQUARE_NAMES, SQUARES
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 COLOURS = ("White", "Black")
@@ -62,27 +61,28 @@ def parse_fen(text: str) -> State:
 
 def as_fen(state: State) -> str:
     """It has an en passant square only if the capture is legal."""
-    board, side = board_of(state), mover(state)
-    placement = re.sub(r"\.+", lambda gap: str(len(gap[0])), "/".join(ranks_of(state)))
-    rights = "".join(right for right, (_, rook) in RIGHTS.items() if int(board.castling) >> _seen(rook, side) & 1)
-    passed = SQUARE_NAMES[lowest_bit(board.en_passant) ^ FLIP * side] if board.en_passant else "-"
+    side, placement = mover(state), "/".join(ranks_of(state))
+    for gap in range(8, 0, -1):
+        placement = placement.replace(EMPTY * gap, str(gap))
+    rights = "".join(right for right, (_, rook) in RIGHTS.items() if state[CASTLING] >> _seen(rook, side) & 1)
+    passed = SQUARE_NAMES[highest_bit(state[EN_PASSANT]) ^ FLIP * side] if state[EN_PASSANT] else "-"
     return f"{placement} {'wb'[side]} {rights or '-'} {passed} {state[CLOCK]} {state[PLY] // 2 + 1}"
 
 
 def ranks_of(state: State) -> list[str]:
     """From the eighth down, with a character for each square."""
-
-    def letter(square: int) -> str:
-        if (kind := piece_on(state, square)) < 0:
-            return EMPTY
-        is_white = state[OURS if mover(state) == WHITE else THEIRS] >> square & 1
-        return PIECE_LETTERS[kind].upper() if is_white else PIECE_LETTERS[kind]
-
-    return ["".join(letter(_seen(file + rank, mover(state))) for file in "abcdefgh") for rank in "87654321"]
+    bitboards, side, letters = state.view(np.uint64).tolist(), mover(state), [EMPTY] * 64
+    whites = bitboards[OURS if side == WHITE else THEIRS]
+    for pieces, letter in zip(bitboards, PIECE_LETTERS, strict=False):
+        while pieces:
+            square = pieces.bit_length() - 1
+            letters[square ^ FLIP * (side == WHITE)] = letter.upper() if whites >> square & 1 else letter
+            pieces ^= 1 << square
+    return ["".join(letters[start : start + 8]) for start in range(0, 64, 8)]
 
 
 def _seen(square: str, side: int) -> int:
-    return SQUARE_NAMES.index(square) ^ FLIP * side
+    return SQUARES[square] ^ FLIP * side
 
 
 def _pieces(placement: str) -> Pieces:

@@ -18,6 +18,7 @@ from plyground.games.chess.squares import (
     HOME_RANK,
     KING_ATTACKS,
     KNIGHT_ATTACKS,
+    LAST_RANK,
     PAWN_ATTACKS,
     PAWN_RANK,
     Bits,
@@ -99,12 +100,25 @@ def _kings_targets(board: Board, guard: Guard) -> Bits:
 
 @kernel
 def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
+    return _list_moves(board_of(state), moves, ~ZERO, ~ZERO)
+
+
+@kernel
+def captures(state: State, moves: Ints) -> int:
+    """Promotions are among them."""
     board = board_of(state)
+    return _list_moves(board, moves, board.theirs, board.theirs | board.en_passant | LAST_RANK)
+
+
+@kernel
+def _list_moves(board: Board, moves: Ints, for_pieces: Bits, for_pawns: Bits) -> int:
+    """The legal moves onto these squares."""
     guard, pieces, count = guard_of(board), board.ours, 0
     while pieces:
         origin = lowest_bit(pieces)
-        targets = targets_of(board, guard, origin)
-        promotes = origin >= SEVENTH_RANK and board.pawns & bit(origin) != ZERO
+        is_pawn = board.pawns & bit(origin) != ZERO
+        targets = targets_of(board, guard, origin) & (for_pawns if is_pawn else for_pieces)
+        promotes = is_pawn and origin >= SEVENTH_RANK
         while targets:
             target = lowest_bit(targets)
             first = FIRST_PROMOTION[origin % 8, target % 8] if promotes else PLAIN_MOVE[origin, target]

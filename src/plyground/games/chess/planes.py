@@ -7,6 +7,8 @@
 | 16       | the en passant square                                            |
 | 17 to 19 | the phase, the fifty-move clock, the squares that they attack    |
 | 20 to 67 | the pieces of the four boards before, the latest first           |
+
+`views` is the NNUE's: planes 0 to 11 as each side sees them, mirrored so that its own king is on the right.
 """
 
 from plyground.games.arrays import Floats, Ints, State
@@ -14,7 +16,7 @@ from plyground.games.bits import ONE, lowest_bit
 from plyground.games.chess.board import CLOCK, KING, OURS, THEIRS, attackers, board_of
 from plyground.games.chess.evaluation import phase
 from plyground.games.chess.rules import FIFTY_MOVES
-from plyground.games.chess.squares import Bits, bit, flipped
+from plyground.games.chess.squares import LEFT_HALF, Bits, bit, flipped, mirrored
 from plyground.games.compiling import kernel
 from plyground.games.contract import Encoding
 
@@ -46,6 +48,22 @@ def encode_context(states: Ints, planes: Floats) -> None:
 
 
 @kernel
+def piece_set(state: State, view: int, plane: int) -> Bits:
+    """One plane of `views` as a bitboard. View 0 is the mover's."""
+    own = Bits(state[THEIRS if view else OURS])
+    squares = Bits(state[plane]) & own if plane <= KING else Bits(state[plane - KING - 1]) & ~own
+    squares = flipped(squares) if view else squares
+    return mirrored(squares) if Bits(state[KING]) & own & LEFT_HALF else squares
+
+
+@kernel
+def encode_views(states: Ints, planes: Floats) -> None:
+    for view in range(2):
+        for plane in range(PIECES):
+            _mark(planes[PIECES * view + plane], piece_set(states[-1], view, plane))
+
+
+@kernel
 def _place(state: State, planes: Floats, turned: bool) -> None:
     """A state is `turned` if it was the other side's move."""
     for side, owner in enumerate((THEIRS, OURS) if turned else (OURS, THEIRS)):
@@ -64,5 +82,6 @@ def _mark(plane: Floats, squares: Bits) -> None:
 ENCODINGS = {
     "context": Encoding((EARLIER, 8, 8), encode_context),
     "pieces": Encoding((PHASE, 8, 8), encode_pieces),
+    "views": Encoding((2 * PIECES, 8, 8), encode_views, bit_set=piece_set),
     "history": Encoding((EARLIER + PIECES * HISTORY, 8, 8), encode_context, HISTORY),
 }

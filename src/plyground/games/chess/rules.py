@@ -9,6 +9,7 @@ from plyground.games.chess.board import (
     CASTLING,
     CLOCK,
     EN_PASSANT,
+    FIRST_CLAIM,
     KING,
     OURS,
     PAWN,
@@ -18,7 +19,6 @@ from plyground.games.chess.board import (
     Board,
     board_of,
     en_passant_is_possible,
-    mover,
     piece_on,
 )
 from plyground.games.chess.legality import can_move, guard_of
@@ -44,7 +44,7 @@ def play(state: State, move: int) -> None:
     state[CASTLING] = board.castling & ~(bit(origin) | bit(target) | (HOME_RANK if kind == KING else ZERO))
     state[EN_PASSANT] = bit(origin + 8) if kind == PAWN and target == origin + 16 else ZERO
     state[CLOCK] = 0 if captures or kind == PAWN else state[CLOCK] + 1
-    _turn_over(state)
+    turn_over(state)
     if state[EN_PASSANT] and not en_passant_is_possible(board_of(state)):
         state[EN_PASSANT] = 0
 
@@ -56,7 +56,7 @@ def _toggle(state: State, kind: int, owner: int, squares: Bits) -> None:
 
 
 @kernel
-def _turn_over(state: State) -> None:
+def turn_over(state: State) -> None:
     for field in range(BITBOARDS):
         state[field] = flipped(Bits(state[field]))
     state[OURS], state[THEIRS] = state[THEIRS], state[OURS]
@@ -69,6 +69,8 @@ def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
     guard = guard_of(board)
     if not can_move(board, guard):
         return True, -1 if guard.in_check else 0
+    if state[PLY] < state[FIRST_CLAIM]:
+        return False, 0
     return state[CLOCK] >= FIFTY_MOVES or _no_mate_is_possible(board) or _is_third_time(state, earlier), 0
 
 
@@ -95,7 +97,8 @@ def _is_third_time(state: State, earlier: Ints) -> bool:
 
 @kernel
 def repetition_key(state: State) -> int:
-    key = Bits(mover(state))
+    """It leaves out the mover's colour, so only keys an even number of plies apart may be compared."""
+    key = ZERO
     for field in range(BITBOARDS):
         key += scramble(Bits(state[field]) + Bits(field + 1) * GOLDEN_RATIO)
     return int(np.int64(key))

@@ -18,8 +18,10 @@ Step = tuple[int, int]
 FLIP = 56
 """`square ^ FLIP` is the same square as the other side sees it."""
 SQUARE_NAMES = tuple(file + rank for rank, file in product("12345678", "abcdefgh"))
-HOME_RANK, PAWN_RANK = Bits(0xFF), Bits(0xFF << 8)
+SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
+HOME_RANK, PAWN_RANK, LAST_RANK = Bits(0xFF), Bits(0xFF << 8), Bits(0xFF << 56)
 DARK_SQUARES = Bits(0xAA55AA55AA55AA55)
+LEFT_HALF, LEFT_EDGE, RIGHT_EDGE = Bits(0x0F0F0F0F0F0F0F0F), Bits(0x0101010101010101), Bits(0x8080808080808080)
 FILE, RANK, DIAGONAL, ANTIDIAGONAL = range(4)
 
 
@@ -54,6 +56,15 @@ def flipped(squares: Bits) -> Bits:
     squares = (squares >> 8 & ranks) | (squares & ranks) << 8
     squares = (squares >> 16 & pairs) | (squares & pairs) << 16
     return squares >> 32 | squares << 32
+
+
+@kernel
+def mirrored(squares: Bits) -> Bits:
+    """The files in reverse order."""
+    files, pairs = Bits(0x5555555555555555), Bits(0x3333333333333333)
+    squares = (squares >> 1 & files) | (squares & files) << 1
+    squares = (squares >> 2 & pairs) | (squares & pairs) << 2
+    return (squares >> 4 & LEFT_HALF) | (squares & LEFT_HALF) << 4
 
 
 @kernel

@@ -21,11 +21,11 @@ def run(params: GoParams, layout: GoLayout) -> None:
     parent = random_model(game, params.network, derive_seed(params.seed, "initialise"))
     stream = stream_for(params, layout, parent)
     held_out = stream.held_out()
-    watched = stream.examples([record for records in held_out.values() for record in records[:WATCHED_GAMES]])
+    watched = [record for records in held_out.values() for record in records[:WATCHED_GAMES]]
     seed, device, shares = derive_seed(params.seed, "clone"), resolve_device(params.device), SNAPSHOT_SHARES.values()
-    (model, curve), snapshots = clone(parent, stream, watched, params.clone, seed, device, list(shares), "Cloning")
+    (model, curve), _, snapshots = clone(parent, stream, watched, params.clone, seed, device, list(shares), "Cloning")
     accuracies = {
-        source: {"games": len(records), **top_1_accuracy(game, model, records).as_dict("top_1")}
+        source: {"games": len(records), **top_1_accuracy(model, records, stream.examples).as_dict("top_1")}
         for source, records in held_out.items()
     }
     models = {"random": parent, **dict(zip(SNAPSHOT_SHARES, snapshots, strict=True)), "cloned": model}

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from functools import reduce
-from pathlib import Path
 
 from plyground.console import say
-from plyground.errors import UserError
 from plyground.files import remove, write_json
 from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
-from plyground.importers.importing import Tally, import_games
+from plyground.importers.importing import Tally, import_some
 from plyground.play.gtp_player import GtpPlayer
 from plyground.play.matches import Match, PlayedGame, play_matches
 from plyground.play.seeds import derive_seed
@@ -29,16 +27,12 @@ def run(params: GoParams, layout: GoLayout) -> None:
     remove(layout.games)
     with params.pool() as workers:
         if data.files:
-            tally = import_games(game, [Path(name).expanduser() for name in data.files], layout.games, data, workers)
+            tally = import_some(game, data.files, layout.games, data, workers)
         else:
             records = _gnugos_games(game, params, workers)
-            write_shards(layout.games, game, records)
-            tally = Tally(len(records), int(sum(sum(record.weights) for record in records)))
-    if tally.games == 0:
-        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in tally.rejected.items())
-        raise UserError(f"Every game in 'data.files' was rejected: {reasons}.")
+            tally = Tally(*write_shards(layout.games, game, records))
+            say(str(tally))
     write_json(layout.tally, vars(tally))
-    say(str(tally))
 
 
 def _gnugos_games(game: Game, params: GoParams, workers: Workers) -> list[GameRecord]:

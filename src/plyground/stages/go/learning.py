@@ -14,7 +14,7 @@ from plyground.stages.go.params import GoParams
 
 
 def stream_for(params: GoParams, layout: GoLayout, model: Model) -> GameStream:
-    return GameStream(load_game(params.game), model.info.encoding, layout.games, params.data.validation_share)
+    return GameStream(load_game(params.game), model.info.encoding, [layout.games], params.data.validation_share)
 
 
 def save(layout: GoLayout, models: Mapping[str, Model], started: float, **figures: Any) -> None:

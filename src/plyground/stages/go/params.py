@@ -1,14 +1,13 @@
 """Everything in the Go pipeline's `params.yaml`, checked. That file explains each key."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
 from plyground.importers.filters import Filters
 from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.play.specs import MAX_SECONDS
 from plyground.settings import Settings
-from plyground.stages.params import ChooseSettings, PipelineParams, Simulations
+from plyground.stages.params import ChooseSettings, EngineSettings, SearchParams, Simulations, UsersFiles
 from plyground.stages.sweep_settings import Games
 from plyground.training.settings import CloneSettings, PpoSettings, TrainSettings
 
@@ -16,20 +15,10 @@ Level = Annotated[int, Field(ge=1, le=10)]
 
 
 class DataSettings(Filters):
-    files: list[str]
+    files: UsersFiles
     games: int = Field(ge=20, le=1_000_000)
     level: Level
     validation_share: float = Field(ge=0.001, le=0.5)
-
-    @field_validator("files", mode="before")
-    @classmethod
-    def _one_or_many(cls, files: Any) -> Any:
-        return [files] if isinstance(files, str) else files or []
-
-
-class GnuGoSettings(Settings):
-    command: str = Field(min_length=1)
-    timeout: float = Field(gt=0, le=MAX_SECONDS)
 
 
 class DistilSettings(Settings):
@@ -61,10 +50,10 @@ class GoChooseSettings(ChooseSettings):
     round_robin_games: Games
 
 
-class GoParams(PipelineParams):
+class GoParams(SearchParams):
     pipeline: Literal["go"]
     game: Literal["go9"] = "go9"
-    gnugo: GnuGoSettings
+    gnugo: EngineSettings
     data: DataSettings
     clone: CloneSettings
     ppo: PpoSettings

@@ -20,8 +20,7 @@ def mirrored(params: GoParams, layout: GoLayout, stages: Sequence[str]) -> Itera
     digests = {name: digest for stage in figures.values() for name, digest in stage["models"].items()}
     with attached(params, layout, digests) as mirror:
         for stage in stages:
-            curve = {int(point.pop("step")): point for point in figures[stage]["curve"]}
-            mirror.log_points({step: {f"{stage}/{key}": at[key] for key in at} for step, at in curve.items()})
+            mirror.log_curve(stage, figures[stage]["curve"])
         for name, digest in digests.items():
             mirror.log_model(layout.checkpoint(name), digest)
         yield mirror

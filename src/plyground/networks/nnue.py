@@ -1,0 +1,30 @@
+"""The NNUE as it is trained, in floating point. `search.alphabeta.nnue` runs the same weights as integers."""
+
+import torch
+from torch import Tensor, nn
+
+from plyground.networks.heads import Heads, NoPolicy
+
+
+class NnueTrunk(nn.Module):
+    """(batch, planes, height, width) to (batch, 2 * width): one layer, used on each side's half of the planes.
+
+    A weight is the sum of the cell's own and one that its whole plane shares. So what a knight is worth is learnt
+    from every knight, also for squares where few have stood.
+    """
+
+    def __init__(self, shape: tuple[int, int, int], width: int) -> None:
+        super().__init__()
+        planes, cells = shape[0] // 2, shape[1] * shape[2]
+        self.by_cell = nn.Parameter(0.02 * torch.randn(planes, cells, width))
+        self.by_plane = nn.Parameter(0.02 * torch.randn(planes, 1, width))
+        self.bias = nn.Parameter(torch.full((width,), 0.3))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        rows = (self.by_cell + self.by_plane).flatten(0, 1)
+        sums = torch.addmm(self.bias, planes.reshape(-1, rows.shape[0]), rows)
+        return nn.functional.hardtanh(sums, 0, 1).square().reshape(-1, 2 * rows.shape[1])
+
+
+def nnue_heads(width: int, actions: int) -> Heads:
+    return Heads(nn.Identity(), NoPolicy(actions), nn.Linear(2 * width, 1))

@@ -1,0 +1,70 @@
+"""What the players that run another program share: a process for each game, which is started again if it fails."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from plyground.console import say
+from plyground.errors import UserError, excerpt
+from plyground.games.position import Position
+from plyground.play.players import Decision, Generators, Player
+from plyground.play.programs import EngineError
+from plyground.play.specs import GtpSpec, UciSpec
+
+ATTEMPTS = 3
+
+
+class Engine(Protocol):
+    """One process. It is started when first asked, and again after `close`."""
+
+    def choose(self, position: Position) -> Decision: ...
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class OutsidePlayer(Player):
+    games_at_once: ClassVar[int] = 8
+    spec: GtpSpec | UciSpec
+    engines: dict[np.random.Generator, Engine] | None = field(default=None, compare=False)
+    """While seated, the engine of each game, which is known by its generator."""
+
+    @abstractmethod
+    def new_engine(self, rng: np.random.Generator) -> Engine: ...
+
+    @contextmanager
+    def seated(self) -> Iterator[Player]:
+        engines: dict[np.random.Generator, Engine] = {}
+        try:
+            yield replace(self, engines=engines)
+        finally:
+            for engine in engines.values():
+                engine.close()
+
+    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
+        return [self._decide(position, rng) for position, rng in zip(positions, rngs, strict=True)]
+
+    def _decide(self, position: Position, rng: np.random.Generator) -> Decision:
+        if self.engines is None:
+            with self.seated() as player:
+                return player.decide_all([position], [rng])[0]
+        if rng not in self.engines:
+            self.engines[rng] = self.new_engine(rng)
+        return insist(self.engines[rng], position, self.spec.command)
+
+
+def insist(engine: Engine, position: Position, command: str) -> Decision:
+    """A failure is never a result: the engine is started again and asked again."""
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            return engine.choose(position)
+        except EngineError as error:
+            engine.close()
+            failure = f"The engine {excerpt(command, 200)} failed after {excerpt(str(position))}: {error}."
+            if attempt < ATTEMPTS:
+                say(f"Warning: {failure} It is started again.")
+    raise UserError(f"{failure} That was try {ATTEMPTS}, so no result is counted. Check the command and 'timeout'.")

@@ -1,0 +1,1 @@
+"""The stages of `pipelines/chess`: games, labels, training, a book and a rating."""

@@ -1,0 +1,18 @@
+"""Training a new network, or fine-tuning the parent."""
+
+from plyground.files import write_json
+from plyground.games.registry import load_game
+from plyground.models.devices import resolve_device
+from plyground.stages.chess.layout import ChessLayout
+from plyground.stages.chess.params import ChessParams
+from plyground.stages.chess.prepare import parent_of
+from plyground.training.export import random_model
+from plyground.training.supervised import train_on_records
+
+
+def run(params: ChessParams, layout: ChessLayout) -> None:
+    game, device = load_game(params.game), resolve_device(params.device)
+    parent = parent_of(params) or random_model(game, params.network, params.seed)
+    folders = layout.with_games("generate", "label" if params.label.games else "games")
+    figures = train_on_records(game, parent, folders, params.train, params.seed, device, layout.best_model)
+    write_json(layout.found("train"), figures)

@@ -1,0 +1,37 @@
+"""The settings of `plyground train`, which runs the chess pipeline's training on any game's records."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+from ruamel.yaml.comments import CommentedMap
+
+from plyground.games.contract import Game
+from plyground.models.devices import Device
+from plyground.models.model import Model
+from plyground.networks.settings import NetworkSettings
+from plyground.settings import Settings
+from plyground.stages.params_file import apply_overrides, preset_document, presets
+from plyground.stages.prepare import check_network
+from plyground.training.settings import SupervisedSettings
+
+
+class TrainingJob(Settings):
+    seed: int = Field(ge=0)
+    network: NetworkSettings
+    train: SupervisedSettings
+    device: Device
+
+
+def training_job(game: Game, parent: Model | None, preset: str | None, overrides: Sequence[str]) -> TrainingJob:
+    """Without a preset, a parent with a policy is fine-tuned gently, and a game other than chess gets its usual network."""
+    is_tuned = parent is not None and parent.info.network.kind != "nnue"
+    usual = "style" if is_tuned else "default" if game.name == "chess" else "resnet"
+    whole = preset_document(preset or usual, pipeline="chess")
+    document = CommentedMap({key: whole[key] for key in TrainingJob.model_fields})
+    if game.name != "chess" and preset is None:
+        document["network"] = preset_document(game.name if game.name in presets() else "default")["network"]
+        document["train"]["value_loss_weight"] = SupervisedSettings().value_loss_weight
+    apply_overrides(document, overrides)
+    job = TrainingJob.parse(document, "--set")
+    check_network(game, parent.info.network if parent else job.network)
+    return job
