@@ -1,5 +1,6 @@
 # make repro [PRESET=quick]   train and measure an agent
 # make ui                     open the runs in MLflow
+# make serve                  play in the browser; it needs Node.js to build the page
 # make test                   lint, types and tests
 #
 # TORCH_INDEX=URL installs torch from that index first, for its CPU build.
@@ -11,7 +12,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: repro ui test lint
+.PHONY: repro ui serve test lint
 
 repro: $(VENV)/installed
 	$(if $(PRESET),$(BIN)/plyground preset $(PRESET))
@@ -21,14 +22,25 @@ repro: $(VENV)/installed
 ui: $(VENV)/installed
 	$(BIN)/plyground ui
 
-test: lint
+serve: $(VENV)/installed web/dist/index.html
+	$(BIN)/plyground serve
+
+test: lint web/dist/index.html
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: $(VENV)/installed-test
+lint: $(VENV)/installed-test web/node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd web && npm run --silent lint
+
+web/node_modules/.package-lock.json: web/package-lock.json
+	@command -v npm >/dev/null || { echo "The web app is built with Node.js 18 or newer, and npm is not on the PATH."; exit 2; }
+	cd web && npm ci --ignore-scripts
+
+web/dist/index.html: web/node_modules/.package-lock.json $(wildcard web/index.html web/*.js web/public/* web/src/* web/src/*/*)
+	cd web && npm run --silent build
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Plyground needs Python 3.11+: set PYTHON=.')"

@@ -27,13 +27,27 @@ def go9():
 
 
 @pytest.fixture(scope="session")
-def gnugo():
+def chess():
+    return plyground.game("chess")
+
+
+def _program(name):
     from plyground.play.programs import find_program
 
     try:
-        return find_program("gnugo")[0]
+        return find_program(name)[0]
     except plyground.UserError:
-        pytest.skip("GNU Go is not installed")
+        pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def gnugo():
+    return _program("gnugo")
+
+
+@pytest.fixture(scope="session")
+def stockfish():
+    return _program("stockfish")
 
 
 @pytest.fixture(scope="session")

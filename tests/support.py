@@ -132,6 +132,7 @@ def copy_of_repository(folder):
     (folder / ".dvc").mkdir()
     for name in (
         "pyproject.toml",
+        "hatch_build.py",
         "README.md",
         "dvc.yaml",
         ".gitignore",

@@ -16,11 +16,6 @@ LOCKED_KINGS = "k7/8/p1p1p1p1/P1P1P1P1/8/8/8/7K b - - 40 60"
 SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
 
 
-@pytest.fixture(scope="module")
-def chess():
-    return plyground.game("chess")
-
-
 def random_games(chess, seeds):
     """Our position and the oracle's board, at every ply."""
     for seed in seeds:

@@ -1,5 +1,6 @@
 """The package as installed elsewhere. Its new environment borrows the dependencies of this one."""
 
+import shutil
 import sys
 import sysconfig
 import venv
@@ -7,7 +8,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import TICTACTOE, TINY, copy_of_repository, environment, mlflow_runs, set_options, shell
+from browser import built_front_end
+from support import REPOSITORY, TICTACTOE, TINY, copy_of_repository, environment, mlflow_runs, set_options, shell
 
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 NETWORK_GUARD = """
@@ -73,3 +75,18 @@ def test_a_git_url_installs_the_same_files(checkout, wheel, tmp_path):
     }
     assert installed == {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("plyground/")}
     assert "plyground/models/shipped/othello6/default/model.onnx" in installed
+
+
+def test_the_wheel_has_the_front_end_only_if_it_could_be_built(wheel, tmp_path):
+    page = "plyground/server/front_end/index.html"
+    assert page not in zipfile.ZipFile(wheel).namelist()
+    built, checkout = built_front_end(), copy_of_repository(tmp_path / "checkout")
+    shutil.copytree(REPOSITORY / "web", checkout / "web", ignore=shutil.ignore_patterns("node_modules", "dist"))
+    offline = environment(npm_config_offline="true")  # from the cache that `npm ci` has filled
+    shell(checkout, sys.executable, "-m", "build", "--no-isolation", env=offline)
+    (whole,) = (checkout / "dist").glob("*.whl")
+    assert zipfile.ZipFile(whole).read(page) == (built / "index.html").read_bytes()
+    install(tmp_path / "venv", whole)
+    scripts = tmp_path / "venv" / SCRIPTS
+    shell(tmp_path, scripts / "plyground", "export-site", "site", env=environment() | {"PATH": str(scripts)})
+    assert len(list(tmp_path.glob("site/assets/*.wasm"))) == 1

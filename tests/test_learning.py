@@ -44,14 +44,18 @@ def stream(tictactoe, novice, tmp_path_factory):
             record.add_unlabelled_move(move)
         record.add_played_move(4)
     write_shards(folder := tmp_path_factory.mktemp("games") / "shards", tictactoe, records)
-    return GameStream(tictactoe, novice.info.encoding, folder, validation_share=0.2)
+    return GameStream(tictactoe, novice.info.encoding, [folder], validation_share=0.2)
 
 
 def test_cloning_learns_held_out_moves_without_results(tictactoe, novice, stream):
     (held_out,) = stream.held_out().values()
     settings = CloneSettings(samples=3000, batch_size=32)
-    (model, curve), (snapshot,) = clone(novice, stream, stream.examples(held_out), settings, 0, "cpu", [0.1])
-    assert top_1_accuracy(tictactoe, novice, held_out).high < 0.9 < top_1_accuracy(tictactoe, model, held_out).low
+    (model, curve), _, (snapshot,) = clone(novice, stream, held_out, settings, 0, "cpu", [0.1])
+    assert (
+        top_1_accuracy(novice, held_out, stream.examples).high
+        < 0.9
+        < top_1_accuracy(model, held_out, stream.examples).low
+    )
     assert len({novice.digest, snapshot.digest, model.digest}) == 3
     assert [point["step"] for point in curve] == list(range(320, 3201, 320))
 
@@ -75,7 +79,7 @@ def test_ppo_learns_from_nothing(tictactoe, novice):
 def test_interleaved_ppo_also_learns_the_games(tictactoe, novice, stream):
     settings = PpoSettings(moves=1000, games=30, learning_rate=5e-3, batch_size=64, cloning_share=1, cloning_weight=10)
     (model, _), _ = reinforce(tictactoe, novice, settings, 0, Workers(1), stream=stream)
-    assert top_1_accuracy(tictactoe, model, stream.held_out()["centre"]).low > 0.9
+    assert top_1_accuracy(model, stream.held_out()["centre"], stream.examples).low > 0.9
 
 
 def test_the_network_that_played_gives_every_move_a_ratio_of_one(tictactoe, novice):

@@ -31,10 +31,12 @@ def test_the_repository_is_a_project_made_from_the_templates():
     main = {
         name: template for name, template in PROJECT_FILES["main"].items() if name not in (".gitignore", "README.md")
     }
-    go = {f"pipelines/go/{name}": template for name, template in PROJECT_FILES["go"].items()}
-    for name, template in (
-        main | go | {"dvc.yaml": "pipeline.yaml", "pipelines/go/dvc.yaml": "go/pipeline.yaml"}
-    ).items():
+    others = {
+        f"pipelines/{game}/{name}": template
+        for game in ("go", "chess")
+        for name, template in (PROJECT_FILES[game] | {"dvc.yaml": f"{game}/pipeline.yaml"}).items()
+    }
+    for name, template in (main | others | {"dvc.yaml": "pipeline.yaml"}).items():
         assert (REPOSITORY / name).read_text() == (TEMPLATES / template).read_text()
     assert read_document(REPOSITORY / "params.yaml").keys() == Params.model_fields.keys()
 

@@ -1,4 +1,4 @@
-from math import inf, sqrt
+from math import sqrt
 
 import numpy as np
 import pytest
@@ -6,12 +6,14 @@ from numba import njit
 from support import perfect_result, random_game
 
 import plyground
+from plyground.games.scores import centipawns_of
 from plyground.models.evaluators import OnnxEvaluator
 from plyground.records.solved import read_solved
-from plyground.search.alphabeta import WON, AlphaBeta
+from plyground.search.alphabeta.deepening import best_move, solve_moves
+from plyground.search.alphabeta.searcher import AlphaBeta
+from plyground.search.alphabeta.stack import WON
 from plyground.search.budget import Budget
 from plyground.search.guided import GuidedSearch, RootNoise
-from plyground.search.minimax import best_move, solve_moves
 from plyground.search.result import pick, with_temperature
 from plyground.search.settings import PuctSettings
 
@@ -79,7 +81,7 @@ def test_othello_endgames_with_passes_are_solved_exactly(othello6):
         assert solve_moves(position, 10**6) == truth
         assert result.value == max(truth.values())
         assert {truth[move] for move in result.moves[result.visit_counts > 0]} == {result.value}
-        assert truth[best_move(position, 20, None, np.random.default_rng(0)).move] == result.value
+        assert truth[best_move(AlphaBeta(othello6), position, list(truth), 20).move] == result.value
 
 
 def test_the_solver_agrees_with_bitbully(connect4):
@@ -106,12 +108,14 @@ def test_pruning_does_not_change_the_minimax_score(connect4):
         if position.finished:
             return position.result * (WON - len(position.moves))
         if depth == 0:
-            return evaluate(position.state)
+            return centipawns_of(evaluate(position.state))
         return max(-unpruned(position.after(move), depth - 1) for move in position.legal_moves)
 
     for seed in range(5):
         position = random_game(connect4, seed)[6]
-        assert search.score(position, 3, (-inf, inf), lambda: False) == pytest.approx(unpruned(position, 3))
+        assert [search.score(position, depth) for depth in (4, 3)] == pytest.approx(
+            [unpruned(position, 4), unpruned(position, 3)]
+        )
 
 
 def test_a_proven_winner_hurries_and_a_proven_loser_delays(connect4, tictactoe):

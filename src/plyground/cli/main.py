@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from plyground.cli import engines, exchange, learning, pipeline, rating, studies, terminal_game
+from plyground.cli import engines, exchange, learning, pipeline, rating, studies, terminal_game, web
 from plyground.console import say
 from plyground.errors import UserError
 
@@ -24,6 +24,8 @@ for command in (
     studies.sweep,
     studies.compare,
     terminal_game.play,
+    web.serve,
+    web.export_site,
     engines.match,
     engines.analyse,
     engines.bench,
@@ -40,7 +42,7 @@ for command in (
     exchange.uci,
     pipeline.stage,
 ):
-    app.command(command.__name__.rstrip("_"))(command)
+    app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
 
 
 @app.callback(invoke_without_command=True)

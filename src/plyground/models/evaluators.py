@@ -55,7 +55,8 @@ def int8_errors(game: Game, model: Model) -> tuple[float, float]:
 
 def _softmax(logits: Floats) -> Floats:
     weights: Floats = np.exp(logits - logits.max())
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights
 
 
 @lru_cache(maxsize=8)
@@ -75,7 +76,7 @@ def new_evaluator(game: Game, model: Model, device: Device, precision: Precision
     return TorchEvaluator(model, device)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=6)
 def search_for(
     game: Game, model: Model, device: Device, cache_megabytes: int, precision: Precision = "float32"
 ) -> GuidedSearch:

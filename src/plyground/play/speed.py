@@ -39,6 +39,6 @@ def rollout_speed(game: Game, seconds: float, seed: int) -> float:
         position = start_position(game)
         while not position.finished:
             decision = player.decide(position, seed + simulations)
-            simulations += decision.details["simulations"]
+            simulations += int(decision.details["simulations"])
             position = position.after(decision.move)
     return simulations / (time.perf_counter() - started)

@@ -118,10 +118,9 @@ class Thought(threading.Thread):
         score = f"mate {int(value) * ((plies + 1) // 2)}" if plies else f"cp {round(centipawns_of(value))}"
         wins, losses = round(1000 * max(0.0, value)), round(1000 * max(0.0, -value))
         seconds = time.perf_counter() - self.began
-        self.write(
-            f"info depth {depth} score {score}{f' wdl {wins} {1000 - wins - losses} {losses}' * self.wdl} nodes {nodes} "
-            f"nps {nodes / max(seconds, 1e-4):.0f} time {1000 * seconds:.0f} pv {' '.join(_names(self.position, variation))}"
-        )
+        score += f" wdl {wins} {1000 - wins - losses} {losses}" if self.wdl else ""
+        effort = f"nodes {nodes} nps {nodes / max(seconds, 1e-4):.0f} time {1000 * seconds:.0f}"
+        self.write(f"info depth {depth} score {score} {effort} pv {' '.join(_names(self.position, variation))}")
 
 
 def _search_moves(position: Position, words: str) -> Ints:

@@ -62,7 +62,7 @@ class GameStream:
 
     def positions(self) -> int:
         """How many plies have a weight."""
-        return sum(np.count_nonzero(weights) for weights in map(self._weights, self._shards()))
+        return sum(int(np.count_nonzero(weights)) for weights in map(self._weights, self._shards()))
 
     def pools(self, rng: np.random.Generator) -> Iterator[Examples]:
         """The training games, over and over. A pool mixes pieces of many shards, since a shard has one source."""

@@ -23,7 +23,7 @@ class TrainingJob(Settings):
 
 
 def training_job(game: Game, parent: Model | None, preset: str | None, overrides: Sequence[str]) -> TrainingJob:
-    """Without a preset, a parent with a policy is fine-tuned gently, and a game other than chess gets its usual network."""
+    """Without a preset, a parent other than an NNUE is tuned gently, and other games get their usual network."""
     is_tuned = parent is not None and parent.info.network.kind != "nnue"
     usual = "style" if is_tuned else "default" if game.name == "chess" else "resnet"
     whole = preset_document(preset or usual, pipeline="chess")

@@ -1,5 +1,7 @@
-"""Fetching a model by its `models:/` or `runs:/` URI."""
+"""Fetching a model by its `models:/` or `runs:/` URI, or all of a run's files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,3 +35,12 @@ def download_model(store: Store, uri: str) -> Path:
             with atomic(folder) as partial, TemporaryDirectory(dir=folder.parent) as scratch:
                 Path(client.download_artifacts(run_id, path, scratch)).replace(partial)
         return folder
+
+
+@contextmanager
+def download_run(store: Store, run_id: str) -> Iterator[Path]:
+    """Into a temporary folder, since a run may still grow."""
+    with TemporaryDirectory() as scratch:
+        with store.open() as client:
+            folder = Path(client.download_artifacts(run_id, "", scratch))
+        yield folder

@@ -38,7 +38,7 @@ def turned(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tup
     """The examples as tensors, each under its chosen symmetry: planes and targets turn together."""
 
     def turn(rows: NDArray[Any], table: Ints, kind: type = np.float32) -> torch.Tensor:
-        result = rows.astype(kind)
+        result: NDArray[Any] = rows.astype(kind)
         if len(table) > 1:
             np.put_along_axis(result, np.expand_dims(table[choices], tuple(range(1, rows.ndim - 1))), rows, axis=-1)
         return torch.from_numpy(result)

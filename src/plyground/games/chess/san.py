@@ -66,10 +66,14 @@ def read_move(position: Position, text: str) -> int:
     return move
 
 
+def is_check(position: Position) -> bool:
+    return _is_check(position.game.rules, position.state)
+
+
 def san(position: Position, move: int) -> str:
-    origin, target, promotion = MOVES[move].tolist()
+    origin, target, promotion = map(int, MOVES[move])
     kind, flip, after = piece_on(position.state, origin), FLIP * position.side, position.after(move)
-    sign = ("#" if after.result < 0 else "+") if _is_check(position.game.rules, after.state) else ""
+    sign = ("#" if after.result < 0 else "+") if is_check(after) else ""
     if kind == KING and abs(target - origin) == 2:
         return ("O-O" if target > origin else "O-O-O") + sign
     (file, rank), square = tuple(SQUARE_NAMES[origin ^ flip]), SQUARE_NAMES[target ^ flip]

@@ -72,7 +72,8 @@ def _all_attackers(board: Board, square: int, occupied: Bits) -> Bits:
     found: Bits = board.pawns & (PAWN_ATTACKS[square] & board.theirs | below & board.ours)
     found |= KNIGHT_ATTACKS[square] & board.knights | KING_ATTACKS[square] & board.kings
     found |= bishop_attacks(square, occupied) & (board.bishops | board.queens)
-    return found | rook_attacks(square, occupied) & (board.rooks | board.queens)
+    found |= rook_attacks(square, occupied) & (board.rooks | board.queens)
+    return found
 
 
 @kernel

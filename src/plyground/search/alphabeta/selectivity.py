@@ -53,7 +53,7 @@ def is_futile(frame: Record, rank: float, improving: bool) -> bool:
 
 @kernel
 def loses_material(rules: Rules, state: State, frame: Record, is_selective: bool) -> bool:
-    """Past the horizon a capture must at least break even. Before it, the deeper the search the more may be given up."""
+    """Past the horizon a capture must at least break even. Before it, the deeper the search the more it may lose."""
     if frame.depth > 0:
         least = -30 * frame.depth**2 if frame.is_quiet else -90 * frame.depth
     else:

@@ -1,5 +1,6 @@
 """Completing the MLflow run: the rating, the book, the report, and the model in the registry."""
 
+from plyground.models.model import results_beside
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.chess.track import mirrored
@@ -11,5 +12,6 @@ def run(params: ChessParams, layout: ChessLayout) -> None:
     player = f"{kind}:" + ",".join(filter(None, [options, f"model={layout.best_model.as_posix()}"]))
     with sent_in_full(layout, f"{player},book={layout.book.as_posix()}"):
         with mirrored(params, layout) as mirror:
-            log_report(mirror, layout, layout.best_model.name, [layout.found("elo"), layout.rated_games, layout.book])
+            more_files = [results_beside(layout.best_model), layout.rated_games, layout.book]
+            log_report(mirror, layout, layout.best_model.name, more_files)
         register(params, layout, mirror, layout.best_model.name)

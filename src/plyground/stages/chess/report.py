@@ -95,8 +95,9 @@ def _learning(params: ChessParams, found: Findings) -> Iterator[str]:
     if rejected := found["games"]["rejected"]:
         yield f"Rejected on import: {', '.join(f'{count:,} ({reason})' for reason, count in rejected.items())}."
     yield (
-        f"The network has {train['parameters']:,} parameters, and trained for {duration(train['seconds'])}. The model "
-        f"is that of the lowest validation loss, after {train['best']['step']:,} of {train['curve'][-1]['step']:,} samples."
+        f"The network has {train['parameters']:,} parameters, and trained for {duration(train['seconds'])} on "
+        f"{train['curve'][-1]['step']:,} samples. The model is that of the lowest validation loss, which came after "
+        f"{train['best']['step']:,}."
     )
     if train["held_out"]:
         yield table(
@@ -104,7 +105,7 @@ def _learning(params: ChessParams, found: Findings) -> Iterator[str]:
             [(code(source), str(row["games"]), share(row, "top_1")) for source, row in train["held_out"].items()],
         )
     yield "![Training](plots/training.png)"
-    yield f"The opening book has {book['lines']:,} lines and {book['positions']:,} positions, from {book['games']:,} games."
+    yield "The opening book has {lines:,} lines and {positions:,} positions, from {games:,} games.".format(**book)
 
 
 def _parameters(params: ChessParams) -> Iterator[str]:

@@ -14,5 +14,5 @@ def run(params: GoParams, layout: GoLayout) -> None:
             mirror.log_summary({f"gnugo/{name}": findings.against_gnugo(name)["score"] for name in CHECKPOINTS})
             by_level = findings.champions("levels")["by_level"]
             mirror.log_points({row["level"]: {"gnugo/by_level": row["score"]} for row in by_level})
-            log_report(mirror, layout, findings.champion, [layout.duels, layout.exam("top").parent])
+            log_report(mirror, layout, findings.champion, [layout.duels, layout.timeline, layout.exam("top").parent])
         register(params, layout, mirror, findings.champion)

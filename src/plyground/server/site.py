@@ -1,0 +1,43 @@
+"""The built front end, and the static site that is made of it."""
+
+import shutil
+from pathlib import Path
+
+from plyground.errors import UserError
+from plyground.files import atomic, write_json
+from plyground.server.catalogue import Catalogue
+
+BROWSER_GAMES = ("go9", "connect4", "othello6", "othello8")
+"""Those whose rules `web/src/rules` has."""
+PLACES = (Path(__file__).with_name("front_end"), Path(__file__).parents[3] / "web" / "dist")
+"""In a wheel, and in a checkout."""
+MARK = ".nojekyll"
+"""It tells GitHub Pages to serve the files as they are."""
+PARTS = {MARK, "assets", "catalogue.json", "credits.txt", "icon.svg", "index.html", "models"}
+
+
+def front_end() -> Path:
+    for folder in PLACES:
+        if (folder / "index.html").is_file():
+            return folder
+    raise UserError(
+        "The web app's front end is not built. That needs Node.js 18 or newer, with npm. In a checkout, run "
+        "'npm ci' and 'npm run build' in web/; otherwise install Plyground again once Node.js is on the PATH."
+    )
+
+
+def export_site(catalogue: Catalogue, folder: Path) -> None:
+    """An earlier export is brought up to date, and whatever else lies beside it, such as `.git`, is left alone."""
+    held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if folder.is_file() or (held & PARTS and not {MARK, "catalogue.json"} <= held):
+        taken = folder / min(held & PARTS) if held else folder
+        raise UserError(f"{taken} is in the way, and is no part of an earlier export. Choose a new or empty folder.")
+    for part in front_end().iterdir():
+        with atomic(folder / part.name) as partial:
+            shutil.copytree(part, partial) if part.is_dir() else shutil.copyfile(part, partial)
+    with atomic(folder / "models") as partial:
+        partial.mkdir()
+        for name, model in catalogue.models.items():
+            (partial / f"{name}.onnx").write_bytes(model.onnx)
+    write_json(folder / "catalogue.json", catalogue.as_dict("browser"))
+    (folder / MARK).touch()

@@ -1,0 +1,58 @@
+/** Go and Othello: a button for each cell. */
+
+import { RULES } from "../rules";
+import { range } from "../rules/position";
+import { type BoardProps, Heat, heatLabel } from "./board";
+import { useGridFocus } from "./keyboard";
+
+const STAR_POINTS = [20, 24, 40, 56, 60];
+
+export function GridBoard({ game, view, colours, lastMove, heat, mayMove, showsTerritory, onMove }: BoardProps) {
+  const { width: size, moveNames } = RULES.get(game)!;
+  const [focus, isGo] = [useGridFocus(size, size), game === "go9"];
+  return (
+    <div class={`board framed ${isGo ? "go" : "othello"} turn-${view.side + 1}`} style={{ "--size": size }}>
+      <div class="files" aria-hidden="true">
+        {range(size).map((column) => (
+          <span>{moveNames[column][0]}</span>
+        ))}
+      </div>
+      <div class="ranks" aria-hidden="true">
+        {range(size).map((row) => (
+          <span>{moveNames[row * size].slice(1)}</span>
+        ))}
+      </div>
+      <div class="cells" role="group" aria-label="Board. Arrow keys move, and Enter plays.">
+        {isGo && <GoLines size={size} />}
+        {[...view.cells!].map((stone, cell) => {
+          const [move, owner] = [moveNames[cell], showsTerritory && !stone && view.territory?.[cell]];
+          return (
+            <button
+              {...focus(cell)}
+              class={mayMove && view.legal.includes(move) ? "cell legal" : "cell"}
+              data-move={move}
+              aria-label={`${move}, ${stone ? colours[stone - 1] : "empty"}${heatLabel(heat, move)}`}
+              onClick={() => onMove(move)}
+            >
+              {stone > 0 && <span class={`stone side-${stone}${move === lastMove ? " last" : ""}`} />}
+              {!!owner && <span class={`territory side-${owner}`} />}
+              <Heat heat={heat} move={move} />
+            </button>
+          );
+        })}
+      </div>
+    </div>
+  );
+}
+
+function GoLines({ size }: { size: number }) {
+  const lines = range(size).map((at) => `M0 ${at}H${size - 1}M${at} 0V${size - 1}`);
+  return (
+    <svg class="lines" viewBox={`-0.5 -0.5 ${size} ${size}`} aria-hidden="true">
+      <path d={lines.join("")} />
+      {STAR_POINTS.map((point) => (
+        <circle cx={point % size} cy={Math.floor(point / size)} r={0.08} />
+      ))}
+    </svg>
+  );
+}

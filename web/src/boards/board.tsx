@@ -1,0 +1,33 @@
+import type { Thought, View } from "../engine/engine";
+import { percent } from "../games";
+
+export interface BoardProps {
+  game: string;
+  view: View;
+  colours: [string, string];
+  lastMove?: string;
+  heat?: Thought["options"];
+  mayMove: boolean;
+  /** Whether the second colour sits at the bottom. */
+  isFlipped: boolean;
+  showsTerritory: boolean;
+  /** The move may be one that is not legal, which is then explained. */
+  onMove: (move: string) => void;
+}
+
+/** The network's share for a move. Its size and its figure say it, as well as its colour. */
+export function Heat({ heat, move }: { heat: BoardProps["heat"]; move: string }) {
+  const share = heat?.find((option) => option.move === move)?.share ?? 0;
+  if (!heat || share < 0.005) return null;
+  const strength = Math.sqrt(share / heat[0].share);
+  return (
+    <span class="heat" style={{ "--strength": strength }}>
+      {share >= 0.02 && percent(share)}
+    </span>
+  );
+}
+
+export function heatLabel(heat: BoardProps["heat"], move: string): string {
+  const share = heat?.find((option) => option.move === move)?.share ?? 0;
+  return share >= 0.005 ? `, policy ${percent(share)}` : "";
+}

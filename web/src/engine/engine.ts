@@ -1,0 +1,104 @@
+/** All that the page asks of an engine, be it the server or a worker in this browser. */
+
+import type { Details, Side } from "../rules/position";
+
+/** One measured figure with its 95% interval: a share from 0 to 1, or an Elo rating. */
+export interface Measure {
+  what: string;
+  unit: "share" | "elo";
+  value: number;
+  low: number;
+  high: number;
+  sample: string;
+}
+
+export interface Checkpoint {
+  id: string;
+  name: string;
+  description: string;
+  measures: Measure[];
+  notes: string[];
+  /** The starts that it is known to have trained from, such as `handicap=2`. */
+  starts: string[];
+}
+
+export interface Run {
+  id: string;
+  name: string;
+  method: "selfplay" | "cloning" | "supervised" | null;
+  facts: [string, string][];
+  hasPolicy: boolean;
+  checkpoints: Checkpoint[];
+  /** The index of the checkpoint that the run chose. */
+  chosen: number;
+}
+
+export interface Offer {
+  game: string;
+  colours: [string, string];
+  runs: Run[];
+  /** The run that suits each kind of search best. */
+  defaults: { mcts?: string; alphabeta?: string };
+}
+
+export interface Catalogue {
+  title: string;
+  engine: "server" | "browser";
+  limits: { simulations: number; seconds: number };
+  offers: Offer[];
+}
+
+export interface Line {
+  game: string;
+  start: string;
+  moves: string[];
+}
+
+export interface View extends Details {
+  side: Side;
+  /** None once the game is over. */
+  legal: string[];
+  /** 1, 0 or -1 for the first colour, or null while the game goes on. */
+  result: number | null;
+  /** The moves as people write them. */
+  notation: string[];
+  cells?: Int8Array;
+  /** The board as text, for a game that has no board of its own here. */
+  drawing?: string;
+  fen?: string;
+  check?: boolean;
+  ending?: string;
+}
+
+export interface Question extends Line {
+  model: string | null;
+  search: "off" | "mcts" | "alphabeta";
+  simulations?: number;
+  seconds?: number;
+  temperature?: number;
+  book?: boolean;
+}
+
+export interface Thought {
+  move: string;
+  /** For the side to move, from -1 to 1. A book has none. */
+  value: number | null;
+  /** The highest share first. */
+  options: { move: string; label: string; share: number; visits?: number }[];
+  book?: boolean;
+  depth?: number;
+  nodes?: number;
+}
+
+export interface Loaded {
+  start: string;
+  moves: string[];
+  tags: Record<string, string>;
+}
+
+export interface Engine {
+  view(line: Line): Promise<View>;
+  think(question: Question): Promise<Thought>;
+  /** Read a pasted position or game. */
+  load(game: string, text: string): Promise<Loaded>;
+}

@@ -1,0 +1,35 @@
+import { RULES } from "../rules";
+import type { Engine, Line, Loaded, Question, Thought, View } from "./engine";
+import { localView } from "./localView";
+
+const [BUSY, RETRIES] = [503, 5];
+
+/** `plyground serve` does the thinking. Rules that the browser knows stay here, so those boards never wait. */
+export class ServerEngine implements Engine {
+  async view(line: Line) {
+    const rules = RULES.get(line.game);
+    return rules ? localView(rules, line) : post<View>("view", line);
+  }
+
+  think(question: Question) {
+    return post<Thought>("think", question);
+  }
+
+  load(game: string, text: string) {
+    return post<Loaded>("load", { game, text });
+  }
+}
+
+async function post<Answer>(route: string, body: object, retries = RETRIES): Promise<Answer> {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(`api/${route}`, request).catch(() => {
+    throw new Error("The server does not answer. Is plyground serve still running?");
+  });
+  if (response.ok) return (await response.json()) as Answer;
+  if (response.status === BUSY && retries > 0) {
+    await new Promise((resume) => setTimeout(resume, 1000 * (1 + Math.random())));
+    return post(route, body, retries - 1);
+  }
+  const refusal = (await response.json().catch(() => ({}))) as { error?: string };
+  throw new Error(refusal.error ?? `The server refused: ${response.status} ${response.statusText}.`);
+}

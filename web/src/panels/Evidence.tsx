@@ -1,0 +1,66 @@
+/** What has been measured of a checkpoint. Every figure comes from the catalogue, which has it from the run's files. */
+
+import type { Checkpoint, Measure, Run } from "../engine/engine";
+import { percent } from "../games";
+import type { Game } from "../state/useGame";
+import { Card, Slider } from "./controls";
+
+const figure = ({ unit }: Measure, value: number) => (unit === "elo" ? String(Math.round(value)) : percent(value));
+
+export function Measures({ measures }: { measures: Measure[] }) {
+  if (!measures.length) return <p class="measures">Its strength is not measured.</p>;
+  return (
+    <ul class="measures">
+      {measures.map((measure) => (
+        <li>
+          <b>{figure(measure, measure.value)}</b>
+          <span>
+            {measure.what}
+            <small>
+              {figure(measure, measure.low)} to {figure(measure, measure.high)}, from {measure.sample}
+            </small>
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function TimeMachine({ game, run, checkpoint }: { game: Game; run: Run; checkpoint: Checkpoint }) {
+  return (
+    <Card title="Time machine">
+      <Slider
+        label="Checkpoint"
+        options={run.checkpoints.map(({ id, description }) => [id, description])}
+        value={checkpoint.id}
+        onChange={(id) => game.choose({ checkpoint: id, heatmap: true })}
+      />
+      <Measures measures={checkpoint.measures.slice(0, 1)} />
+    </Card>
+  );
+}
+
+export function Caveats({ game, checkpoint }: { game: Game; checkpoint: Checkpoint }) {
+  return (
+    <Card title="Honest caveats">
+      <Measures measures={checkpoint.measures} />
+      <HandicapWarning checkpoint={checkpoint} start={game.match.start} />
+      {checkpoint.notes.map((note) => (
+        <p class="quiet">{note}</p>
+      ))}
+      {checkpoint.measures.length > 0 && (
+        <p class="quiet">Ranges are 95% intervals. With other settings, or against people, it is not measured.</p>
+      )}
+      <a href={`#${game.offer.game}/training`}>How this model was trained</a>
+    </Card>
+  );
+}
+
+export function HandicapWarning({ checkpoint, start }: { checkpoint?: Checkpoint; start: string }) {
+  if (!checkpoint || !start.startsWith("handicap=") || checkpoint.starts.includes(start)) return null;
+  return (
+    <p class="warning" role="note">
+      This model has no recorded training with {start.split("=")[1]} handicap stones, so it may play badly.
+    </p>
+  );
+}

@@ -1,0 +1,123 @@
+/** The board, with a player on each side of it and the state of the game below. */
+
+import { useEffect, useState } from "preact/hooks";
+
+import { ChessBoard } from "../boards/ChessBoard";
+import { ConnectFourBoard } from "../boards/ConnectFourBoard";
+import { GridBoard } from "../boards/GridBoard";
+import { TextBoard } from "../boards/TextBoard";
+import { lookOf, percent } from "../games";
+import { RULES } from "../rules";
+import { other, type Side } from "../rules/position";
+import { playerNames, verdict } from "../state/records";
+import type { Game } from "../state/useGame";
+import { Switch } from "./controls";
+
+const SLOW_MILLISECONDS = 8000;
+
+export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }) {
+  const { offer, match, shown, ply, mayMove, heat, choices } = game;
+  const { colours } = lookOf(offer);
+  const [refusal, setRefusal] = useState("");
+  const [counts, setCounts] = useState(false);
+  useEffect(() => setRefusal(""), [shown]);
+
+  const bottom: Side = match.isBot[0] && !match.isBot[1] ? 1 : 0;
+  const Board =
+    { chess: ChessBoard, connect4: ConnectFourBoard }[offer.game] ?? (RULES.has(offer.game) ? GridBoard : TextBoard);
+  const attempt = (move: string) => {
+    if (!mayMove) return;
+    if (shown?.legal.includes(move)) game.play(move);
+    else setRefusal(`${move} is not legal: ${shown?.reasons?.[move] ?? "the rules forbid it"}.`);
+  };
+  const passing = heat?.find(({ move }) => move === "pass")?.share ?? 0;
+  const showsTerritory = counts || (shown?.result ?? null) !== null;
+  return (
+    <div class={`table ${offer.game === "connect4" ? "discs" : offer.game === "chess" ? "men" : ""}`}>
+      <Seat game={game} side={other(bottom)} />
+      {shown ? (
+        <Board
+          {...{ colours, heat, mayMove, showsTerritory }}
+          game={offer.game}
+          view={shown}
+          lastMove={match.moves[shown.notation.length - 1]}
+          isFlipped={bottom === 1}
+          onMove={attempt}
+        />
+      ) : (
+        <div class="board card" />
+      )}
+      <Seat game={game} side={bottom} />
+      <Status game={game} refusal={refusal} />
+      <div class="buttons">
+        <button class={game.isOver ? "primary" : ""} onClick={onNewGame}>
+          New game
+        </button>
+        {RULES.get(offer.game)?.moveNames.includes("pass") && (
+          <button
+            class={mayMove && shown?.legal.length === 1 && shown.legal[0] === "pass" ? "primary" : ""}
+            data-move="pass"
+            disabled={!mayMove || !shown?.legal.includes("pass")}
+            onClick={() => attempt("pass")}
+          >
+            Pass{passing >= 0.005 && ` ${percent(passing)}`}
+          </button>
+        )}
+        {game.isWatching && !game.isOver && (
+          <button onClick={() => game.setPaused(!game.isPaused)}>{game.isPaused ? "Resume" : "Pause"}</button>
+        )}
+        <button disabled={!game.undo} onClick={game.undo}>
+          Undo
+        </button>
+        <button disabled={!game.resign} onClick={game.resign}>
+          Resign
+        </button>
+      </div>
+      <div class="switches">
+        {game.opponent.run?.hasPolicy && (
+          <Switch label="Policy heatmap" value={choices.heatmap} onChange={(heatmap) => game.choose({ heatmap })} />
+        )}
+        {shown?.territory && (
+          <Switch label={`Count now${counts && ply ? `: ${shown.score}` : ""}`} value={counts} onChange={setCounts} />
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Seat({ game, side }: { game: Game; side: Side }) {
+  const isToMove = !game.isOver && game.shown?.side === side;
+  return (
+    <div class={isToMove ? "seat to-move" : "seat"}>
+      <span class={`stone side-${side + 1}`} role="img" aria-label={lookOf(game.offer).colours[side]} />
+      <b>{playerNames(game)[side]}</b>
+      <span class="quiet">{game.shown?.tallies?.[side]}</span>
+    </div>
+  );
+}
+
+function Status({ game, refusal }: { game: Game; refusal: string }) {
+  const { match, end, ply, error, isThinking } = game;
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    setSlow(false);
+    const timer = setTimeout(() => setSlow(isThinking || !end), SLOW_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, [isThinking, end]);
+
+  const describe = () => {
+    if (isSlow) return "Still at work. A game's first move also loads or compiles the engine.";
+    if (!end) return "Setting up the board…";
+    if (ply < match.moves.length) return `After ${ply} of ${match.moves.length} plies`;
+    if (game.isOver) return verdict(game);
+    const mover = lookOf(game.offer).colours[end.side];
+    const news = match.moves.at(-1) === "pass" ? `${lookOf(game.offer).colours[other(end.side)]} passed. ` : "";
+    if (match.isBot[end.side]) return game.isPaused ? "Paused" : `${news}${mover} is thinking…`;
+    return news + (end.legal.join() === "pass" ? `${mover} has no move, and must pass` : `${mover} to move`);
+  };
+  return (
+    <p class={error || refusal ? "status bad" : game.isOver ? "status over" : "status"} role="status">
+      {error ?? (refusal || describe())} {error && <button onClick={game.retry}>Try again</button>}
+    </p>
+  );
+}

@@ -1,0 +1,54 @@
+/** One game, and the changes that can be made to it. */
+
+import type { Thought } from "../engine/engine";
+import type { Side } from "../rules/position";
+import type { Seating } from "./choices";
+
+export interface Match {
+  start: string;
+  moves: string[];
+  /** By side. */
+  isBot: [boolean, boolean];
+  resigned: Side | null;
+  /** By ply: what the bot thought as it made that move. */
+  thoughts: (Thought | null)[];
+  /** By ply, for the first colour. */
+  values: (number | null)[];
+  /** Those of a loaded PGN. */
+  tags: Record<string, string>;
+}
+
+const MOST_OPTIONS_KEPT = 5;
+
+export function newMatch(start: string, seating: Seating, moves: string[] = [], tags = {}): Match {
+  const yours = seating === "random" ? Math.floor(2 * Math.random()) : Number(seating === "second");
+  const isBot = (side: Side) => seating === "bots" || (seating !== "people" && side !== yours);
+  return { start, moves, isBot: [isBot(0), isBot(1)], resigned: null, thoughts: [], values: [], tags };
+}
+
+export function isMatch(kept: unknown): kept is Match {
+  const { start, moves, isBot, thoughts, values, tags } = (kept ?? {}) as Partial<Match>;
+  return typeof start === "string" && !!tags && [moves, isBot, thoughts, values].every(Array.isArray);
+}
+
+export function upTo(match: Match, plies: number): Match {
+  const [moves, thoughts] = [match.moves.slice(0, plies), match.thoughts.slice(0, plies)];
+  return { ...match, moves, thoughts, values: match.values.slice(0, plies + 1), resigned: null };
+}
+
+export function withValue(match: Match, ply: number, value: number): Match {
+  return { ...match, values: Object.assign([...match.values], { [ply]: value }) };
+}
+
+/** Played at `ply`, in place of whatever followed. */
+export function withMove(match: Match, ply: number, move: string, thought?: Thought): Match {
+  const before = upTo(match, ply);
+  const kept = thought ? { ...thought, options: thought.options.slice(0, MOST_OPTIONS_KEPT) } : null;
+  return { ...before, moves: [...before.moves, move], thoughts: Object.assign(before.thoughts, { [ply]: kept }) };
+}
+
+/** Where undo leads: to before the last move that a person made. -1 if there is none. */
+export function undoPly({ moves, isBot }: Match, sideAtEnd: Side): number {
+  const watching = isBot[0] && isBot[1];
+  return moves.findLastIndex((_, ply) => watching || !isBot[(sideAtEnd + moves.length - ply) % 2]);
+}
