@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 
 import plyground
-from plyground.importers.labels import read_puzzles
+from plyground.importers.puzzle_files import read_puzzles
 from plyground.models.model import load_model
 from plyground.play.prediction import top_1_accuracy
 from plyground.play.puzzles import puzzle_accuracy

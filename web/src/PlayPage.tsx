@@ -34,6 +34,9 @@ export function PlayPage({ engine, offer, limits, shared }: Props) {
       <div class="stack">
         <Settings game={game} limits={limits} />
         {checkpoint && <Caveats game={game} checkpoint={checkpoint} />}
+      </div>
+      <div class="rules">
+        {" "}
         {rules.length > 0 && (
           <Card title="The rules">
             {rules.map((rule) => (

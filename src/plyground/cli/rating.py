@@ -56,7 +56,7 @@ def puzzles(
     as_json: AsJson = False,
 ) -> None:
     """How many chess puzzles a player solves, by rating band."""
-    from plyground.importers.labels import read_puzzles
+    from plyground.importers.puzzle_files import read_puzzles
     from plyground.play.puzzles import puzzle_accuracy
     from plyground.workers import Workers
 

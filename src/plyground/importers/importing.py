@@ -14,7 +14,6 @@ from plyground.console import running_count, say
 from plyground.errors import UserError
 from plyground.files import MEGABYTE, digest
 from plyground.games.contract import Game
-from plyground.games.position import start_position
 from plyground.importers.filters import Filters, RejectedError
 from plyground.importers.formats import FORMATS, Entry, Format
 from plyground.importers.sources import files_in, open_all
@@ -25,7 +24,7 @@ from plyground.workers import Workers
 GAMES_PER_TASK = 250
 BYTES_PER_TASK = MEGABYTE
 FAULTS_SHOWN = 20  # for each reason
-TASKS_PER_WORKER = 8
+TASKS_PER_WORKER = 6
 """No more are read ahead, which bounds the memory."""
 
 
@@ -95,10 +94,11 @@ def import_some(game: Game, names: Sequence[str], out: Path, filters: Filters, w
 def _kept_records(
     game: Game, paths: Sequence[Path], filters: Filters, workers: Workers, tally: Tally
 ) -> Iterator[GameRecord]:
-    start_position(game)  # compile once, here
     tasks, seen = _tasks(_texts(format_for(game), paths, tally)), set[str]()
     with running_count("Importing", "games read") as advance:
         while wave := list(islice(tasks, TASKS_PER_WORKER * workers.count)):
+            if not seen:
+                _read_games(game, filters, wave[0][:20])  # compile once, here
             for task, readings in zip(wave, workers.map(partial(_read_games, game, filters), wave), strict=True):
                 advance(len(task))
                 for text, reading in zip(task, readings, strict=True):

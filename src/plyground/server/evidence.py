@@ -77,9 +77,8 @@ def _in_words(opponent: str) -> str:
 def _of_gos_exams(results: Row, exams: list[Row], game: Game) -> Evidence:
     measures = []
     for exam in exams:
-        first, *_, last = exam["levels"] * 2
-        levels = f"level {first}" if first == last else f"levels {first} to {last}"
-        what = f"scored against {exam['opponent']} at {levels}, {_searching(exam['simulations'])}"
+        levels = ", ".join(map(str, exam["levels"])) if len(exam["levels"]) < 10 else "1 to 10"
+        what = f"scored against {exam['opponent']} (level {levels}), {_searching(exam['simulations'])}"
         measures.append(_measure(what, exam, "score", f"{exam['games']} games, {exam['protocol']} protocol"))
     notes = (FLATTERY,) if any(exam["protocol"] == "reference" for exam in exams) else ()
     only_cloned = results["name"] in CHECKPOINTS and CHECKPOINTS[results["name"]].stage == "clone"

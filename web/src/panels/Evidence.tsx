@@ -31,10 +31,11 @@ export function TimeMachine({ game, run, checkpoint }: { game: Game; run: Run; c
     <Card title="Time machine">
       <Slider
         label="Checkpoint"
-        options={run.checkpoints.map(({ id, description }) => [id, description])}
+        options={run.checkpoints.map(({ id }, index) => [id, `${index + 1} of ${run.checkpoints.length}`])}
         value={checkpoint.id}
         onChange={(id) => game.choose({ checkpoint: id, heatmap: true })}
       />
+      <b>{checkpoint.description}</b>
       <Measures measures={checkpoint.measures.slice(0, 1)} />
     </Card>
   );

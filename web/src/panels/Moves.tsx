@@ -36,7 +36,7 @@ export function Moves({ game }: { game: Game }) {
       <div class="moves" ref={list}>
         {game.end?.notation.map((move, at) => (
           <span>
-            {((first + at) % 2 === 0 || at === 0) && <i>{Math.floor((first + at) / 2) + 1}</i>}
+            {((first + at) % 2 === 0 || at === 0) && <i>{Math.floor((first + at) / 2) + 1}.</i>}
             <button tabIndex={-1} aria-current={at + 1 === ply} onClick={() => goTo(at + 1)}>
               {move}
               {match.thoughts[at]?.book && <small>book</small>}

@@ -9,7 +9,9 @@ const SEVEN_TAGS = ["Event", "Site", "Date", "Round", "White", "Black", "Result"
 export function playerNames({ match, opponent }: Game): [string, string] {
   const { run, checkpoint } = opponent;
   const bot =
-    !run || !checkpoint ? "Plain search" : run.name + (run.checkpoints.length > 1 ? `, ${checkpoint.name}` : "");
+    !run || !checkpoint
+      ? "Plain search"
+      : run.name + (checkpoint === run.checkpoints[run.chosen] ? "" : `, ${checkpoint.name}`);
   const name = (side: 0 | 1, tag?: string) =>
     match.isBot[side] ? bot : (tag ?? (match.isBot[1 - side] ? "You" : `Player ${side + 1}`));
   return [name(0, match.tags.White), name(1, match.tags.Black)];

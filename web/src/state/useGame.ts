@@ -10,8 +10,8 @@ import { isMatch, type Match, newMatch, undoPly, upTo, withMove, withValue } fro
 import { useKept } from "./storage";
 import { useAnswer } from "./useAnswer";
 
-/** A bot waits at least this long, so that its move can be followed by eye. */
-const [REPLY_MILLISECONDS, WATCHING_MILLISECONDS] = [0, 400];
+/** Between two bots a move takes at least this long, so that it can be followed by eye. */
+const WATCHING_MILLISECONDS = 400;
 
 export type Game = ReturnType<typeof useGame>;
 
@@ -46,9 +46,7 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
   const bot = useAnswer(
     isBotsTurn ? [lineTo(Infinity), attempt] : null,
     async () => {
-      const pause = new Promise((resume) =>
-        setTimeout(resume, isWatching ? WATCHING_MILLISECONDS : REPLY_MILLISECONDS),
-      );
+      const pause = new Promise((resume) => setTimeout(resume, isWatching ? WATCHING_MILLISECONDS : 0));
       const settings = { model, search: opponent.search, simulations, seconds, temperature, book };
       return (await Promise.all([engine.think({ ...lineTo(Infinity), ...settings }), pause]))[0];
     },

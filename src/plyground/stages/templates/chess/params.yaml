@@ -18,7 +18,7 @@ data:
   result: any                     # any, known, played (not on time or by forfeit) or scored (ended by the rules)
 
 generate:                         # Stockfish plays itself, and each of its searches is a label
-  games: 10000                    # about 67 positions each; they are mixed with your files' games
+  games: 8000                     # about 67 positions each; they are mixed with your files' games
   depth: 5
   opening_plies: 8                # each game opens with up to this many random moves,
   random_move_share: 0.03         # and has this share of them later
@@ -58,7 +58,7 @@ book:
 
 elo:                              # against Stockfish's UCI_Elo, with no book
   player: alphabeta               # how the model plays
-  games: 60                       # 0 measures nothing
+  games: 40                       # 0 measures nothing
   seconds: 0.05                   # a move, for both sides
   levels: []                      # with none, each of five rounds is played near the rating so far
   via: []                         # for a model below Stockfish's range: a chain of players that leads up to it

@@ -12,8 +12,8 @@ quick:                            # the whole chain in a few minutes, to see it 
 
 nnue:                             # the shipped NNUE's run, with master games in `data.files`
   generate: {games: 20000}
-  network: {channels: 128}
-  elo: {games: 120}
+  train: {samples: 25000000}
+  elo: {games: 100}
 
 hybrid:                           # a small residual network under alpha-beta; `network.policy: false` leaves the value
   generate: {games: 20000}
@@ -24,7 +24,7 @@ hybrid:                           # a small residual network under alpha-beta; `
 resnet:                           # `knightmare`, at the size that two cores can train
   generate: {games: 20000}
   network: {kind: resnet, blocks: 4, channels: 32, encoding: pieces, value: wdl}
-  train: {<<: *residual, samples: 4000000, value_loss_weight: 3}
+  train: {<<: *residual, samples: 4000000, target: played, value_loss_weight: 3}
   elo: {player: "mcts:sims=1000,top_k=10", games: 100, seconds: 0.1}
 
 knightmare:                       # a deep residual network under MCTS. It needs a GPU, and many cores for its labels
