@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import Field
 
+from plyground.console import say
 from plyground.games.contract import Game
 from plyground.play.intervals import Estimate
 from plyground.play.matches import Match, MatchResult, play_matches
@@ -81,7 +82,8 @@ def rate(
 
     def play(a: str, b: str, games: float) -> None:
         match = Match((timed[a], timed[b]), 2 * ceil(games / 2), derive_seed(seed, "elo", a, b, len(gauntlet.results)))
-        gauntlet.results.append((a, b, play_matches([match], workers, f"Against {b}")[0]))
+        gauntlet.results.append((a, b, result := play_matches([match], workers, f"Against {b}")[0]))
+        say(f"{a} scores {result.score:.0%} in {result.games} games against {b}")
 
     for number in range(len(levels) or ROUNDS):
         level = levels[number] if levels else _next_level(gauntlet, identity.elo_range)
