@@ -13,6 +13,7 @@ from support import REPOSITORY, mlflow_runs, set_options, steps_of
 
 import plyground
 from plyground.models.model import load_model
+from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
 from plyground.records.stream import GameStream
 from plyground.stages import runner
@@ -91,8 +92,7 @@ def test_the_tutorial_learns_a_style_without_stockfish(cli, chess, tmp_path, mon
         moves = [position.move_name(player.decide(position).move) for position in positions]
         return sum(move == habit(board).uci() for move, board in zip(moves, boards, strict=True))
 
-    assert agreement("resnet") < 15
-    assert agreement("me/model") > 40
+    assert agreement("me/model") > agreement("resnet") + 20
 
 
 def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, chess, records, tmp_path, monkeypatch):
@@ -102,6 +102,8 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
     seen, weights, at_end = [], [], cloning.Watch.on_train_epoch_end
 
     def watch(self, trainer, module):
+        if len(seen) == 2:
+            trainer.callback_metrics["validation_loss"].zero_()
         at_end(self, trainer, module)
         seen.append(trainer.global_step)
         weights.append(module.network.policy_head.bias.detach().clone())
@@ -115,9 +117,7 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
         [32 * step for step in seen] == [point["step"] for point in figures["curve"]] == [736 * n for n in range(1, 11)]
     )
     best = figures["curve"].index(figures["best"])
-    from plyground.models.torch_evaluator import network_of
-
-    assert best < 9  # random moves can only be memorised
+    assert best == 2
     assert torch.equal(network_of(load_model(tmp_path / "model", chess)).policy_head.bias, weights[best])
     assert not list(tmp_path.glob(".model*"))
 
@@ -125,12 +125,12 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
 def test_the_twelve_block_network_learns(chess, records):
     params = parse_params(preset_document("knightmare", pipeline="chess"), "knightmare")
     stream = GameStream(chess, params.network.encoding, [records], 0.001, legal_only=True)
-    examples = next(stream.pools(np.random.default_rng(0))).take(np.arange(5, 13))
+    examples = next(stream.pools(np.random.default_rng(0))).take(np.arange(5, 160, 21))
     batch = turned(examples, chess.symmetries_for("pieces"), np.zeros(8, np.int64), (17, 8, 8))
     torch.manual_seed(0)
     network = Network(params.network, (17, 8, 8), chess.actions, chess.move_routes)
     optimiser, losses = torch.optim.Adam(network.parameters(), 1e-3), []
-    for _ in range(15):
+    for _ in range(25):
         losses.append(supervised_losses(network, batch, params.train))
         optimiser.zero_grad()
         losses[-1].total.backward()

@@ -17,6 +17,7 @@ from plyground.games.conformance import planes_of
 from plyground.games.scores import value_of
 from plyground.models.evaluators import OnnxEvaluator, int8_errors, uses_int8
 from plyground.play.book import load_book
+from plyground.search.alphabeta.deepening import best_move
 from plyground.search.alphabeta.searcher import AlphaBeta
 from plyground.search.alphabeta.stack import WON
 
@@ -118,15 +119,21 @@ def test_the_table_keeps_mates_at_their_true_distance_and_a_repetition_is_a_draw
     assert (behind.move_name(decision.move), decision.value) == ("g1f1", 0)
 
 
-def test_policy_ordering_and_selectivity_each_save_nodes(chess):
-    positions = [chess.position(random_board(seed, 6).fen()) for seed in range(6)]
+def test_the_policy_orders_the_moves_and_selectivity_saves_nodes(chess):
+    position = chess.position()
+
+    def fond_of_h4(planes):
+        return np.float32(9 * (np.arange(chess.actions) == position.parse_move("h2h4")))[None], np.zeros(1, np.float32)
+
+    def choice(policy):
+        search = AlphaBeta(chess, network=fond_of_h4, policy=policy, selective=True)
+        return position.move_name(best_move(search, position, position.legal_moves, 3).move)
 
     def nodes(options):
-        player = plyground.player(chess, f"alphabeta:model=hybrid,{options}")
-        return sum(player.decide(position, 0).details["nodes"] for position in positions)
+        return plyground.player(chess, f"minimax:depth=5,{options}").decide(position, 0).details["nodes"]
 
-    assert nodes("depth=4") < nodes("depth=4,policy=off")
-    assert nodes("depth=3") < nodes("depth=3,selective=off") / 2
+    assert choice(policy=True) == "h2h4" != choice(policy=False)
+    assert nodes("selective=on") < nodes("selective=off") / 5
 
 
 def test_a_book_counts_transpositions_and_falls_back_to_search(chess, cli, tmp_path):

@@ -73,7 +73,7 @@ def test_a_whole_game_against_the_bot(browser, request, host, name):
                 page.get_by_role("button", name="Download SGF").click()
             record = read_game(game, download.value.path().read_bytes(), Filters())
             assert (tuple(record.moves), record.ending) == (end.moves, "rules")
-            assert (game.score(end.state) in verdict, page.locator(".territory").count() > 0) == (True, True)
+            assert game.score(end.state) in verdict
 
 
 def test_a_whole_game_of_chess_and_its_pgn(browser, server):
@@ -122,6 +122,8 @@ def test_go_from_the_keyboard_with_ko_undo_resigning_stepping_and_a_reload(brows
         page.locator("[data-move=E5]").click()
         expect(page.get_by_role("status")).to_contain_text("would bring back an earlier board")
         expect(page.locator(".seat")).to_contain_text(["komi 7.5", "Captures: 1"])
+        page.get_by_label("Count now").check()
+        expect(page.locator("[data-move=E5] .territory.side-1")).to_have_count(1)
         page.get_by_role("button", name="Resign").click()
         expect(page.get_by_role("status")).to_have_text("Black wins by resignation")
         page.reload()
@@ -151,7 +153,7 @@ def test_a_handicap_applies_to_the_next_game_and_warns_where_the_model_never_had
 
 
 def test_links_carry_a_game_and_bots_can_be_watched(browser, server):
-    with visit(browser, f"{server}#connect4?moves=4+4+5&seat=people", permissions=["clipboard-read"]) as page:
+    with visit(browser, f"{server}#connect4?moves=4+4+5&seat=people", permissions=["clipboard-read", "clipboard-write"]) as page:
         expect(page.get_by_role("status")).to_have_text("Yellow to move")
         click_move(page, "1")
         page.get_by_role("button", name="Copy link").click()

@@ -20,7 +20,7 @@ export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }
   const { colours } = lookOf(offer);
   const [refusal, setRefusal] = useState("");
   const [counts, setCounts] = useState(false);
-  useEffect(() => setRefusal(""), [shown]);
+  useEffect(() => setRefusal(""), [shown, match.resigned]);
 
   const bottom: Side = match.isBot[0] && !match.isBot[1] ? 1 : 0;
   const Board =
