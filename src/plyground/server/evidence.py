@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 from plyground.console import duration
 from plyground.games.contract import Game
 from plyground.models.model import Model
+from plyground.records.record import ENGINE
 from plyground.stages.go.layout import CHECKPOINTS
 
 Row = dict[str, Any]
@@ -86,9 +87,13 @@ def _of_gos_exams(results: Row, exams: list[Row], game: Game) -> Evidence:
     return Evidence("cloning", results["description"], tuple(measures), notes, (), starts)
 
 
+def _games_of(source: str) -> str:
+    return "an engine's games" if source == ENGINE else f"games from {source}"
+
+
 def _of_supervised(training: Row, rating: Row | None) -> Evidence:
     measures = [
-        _measure(f"of the moves predicted in games from {source}", row, "top_1", f"{row['games']} held-out games")
+        _measure(f"of the moves predicted in {_games_of(source)}", row, "top_1", f"{row['games']} held-out games")
         for source, row in training["held_out"].items()
     ]
     if rating:

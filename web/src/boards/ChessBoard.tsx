@@ -31,6 +31,7 @@ export function ChessBoard({ view, lastMove, heat, mayMove, isFlipped, onMove }:
     ground.current = Chessground(element.current!, {
       movable: { free: false, rookCastle: false, events: { after: (from, to) => attempt.current(from + to) } },
       premovable: { enabled: false },
+      coordinates: false,
     });
     return () => ground.current?.destroy();
   }, []);
@@ -66,6 +67,8 @@ export function ChessBoard({ view, lastMove, heat, mayMove, isFlipped, onMove }:
             {...focus(index)}
             class="cell"
             data-square={square}
+            data-file={index >= 56 ? square[0] : undefined}
+            data-rank={index % 8 ? undefined : square[1]}
             aria-label={`${square}, ${pieces.has(square) ? `${pieces.get(square)?.color} ${pieces.get(square)?.role}` : "empty"}`}
             onClick={() => ground.current?.selectSquare(square)}
           />

@@ -19,10 +19,11 @@ export interface BoardProps {
 export function Heat({ heat, move }: { heat: BoardProps["heat"]; move: string }) {
   const share = heat?.find((option) => option.move === move)?.share ?? 0;
   if (!heat || share < 0.005) return null;
-  const strength = Math.sqrt(share / heat[0].share);
+  const hasFigure = share >= 0.02;
+  const strength = hasFigure ? 0.4 + 0.6 * Math.sqrt(share / heat[0].share) : 0;
   return (
     <span class="heat" style={{ "--strength": strength }}>
-      {share >= 0.02 && percent(share)}
+      {hasFigure && percent(share)}
     </span>
   );
 }
