@@ -118,6 +118,11 @@ def test_pgn_as_people_save_it(imported, save):
         (OTHER.removesuffix(" 1-0\n"), "cut short", 7),
         (OTHER.replace("Nf3 1-0", "Nf3 0-1"), "results disagree", 7),
         (OTHER.replace("e5", "1-0"), "moves after the result", 11),
+        (
+            OTHER.replace("e4 e5", "e4 {so e5\n2. a3 {well} a6").replace("2. Nf3", "3. Nf3"),
+            "moves missing or misnumbered",
+            12,
+        ),
         ('[Variant "Atomic"]\n' + OTHER, "variant", 7),
         ('[FEN "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1"]\n' + OTHER, "invalid FEN", 7),
     ],
@@ -137,6 +142,13 @@ def test_results_evaluations_and_games_that_go_on_past_a_draw(chess, imported):
     assert (len(examples_from(chess, "pieces", [long], 0)), long.result, long.ending) == (9, 0, "agreement")
     assert (timed.result, timed.ending, timed.values) == (1, "time", [None, pytest.approx(value_of(50)), 1])
     assert [(unknown.result, unknown.ending), (mate.result, mate.ending)] == [(None, "unfinished"), (-1, "rules")]
+
+
+def test_games_without_tags_with_chessbase_values_or_in_a_table(chess, imported):
+    first, second = imported("1. e4 {[%eval -120,18]} e5 2. Nf3 *\n\n1. d4 d5 1-0\n")[1]
+    assert (first.values[1], names(chess, second)) == (pytest.approx(value_of(120)), ["d2d4", "d7d5"])
+    (row,) = imported('Result,PGN\n0-1,"1. e4 e5\n2. Nf3"\n')[1]
+    assert (names(chess, row), row.result) == (["e2e4", "e7e5", "g1f3"], -1)
 
 
 def test_filters(imported):
@@ -189,6 +201,11 @@ def test_bad_labels_are_rejected_by_line(imported):
     tally, _, said = imported(LABELS + "\n".join([*rows, f"{AFTER_E4.replace('e3 0 1', '- 0 9')},e5"]))
     assert tally["rejected"] == {"invalid FEN": 2, "illegal move": 1, "no moves": 1, "duplicate": 1}
     assert "line 4: rejected for 'invalid FEN'" in said
+
+
+def test_another_columns_move_is_never_taken_for_the_label(imported):
+    assert imported(f"fen,move,best_move\n{AFTER_E4},a6,\n{CASTLING},Rb1,O-O\n")[0]["rejected"] == {"no moves": 1}
+    assert imported(f"{AFTER_E4},a6,e5\n{CASTLING},O-O\n")[0]["rejected"] == {"unclear columns": 1}
 
 
 @pytest.mark.parametrize(

@@ -89,4 +89,4 @@ def test_the_wheel_has_the_front_end_only_if_it_could_be_built(wheel, tmp_path):
     install(tmp_path / "venv", whole)
     scripts = tmp_path / "venv" / SCRIPTS
     shell(tmp_path, scripts / "plyground", "export-site", "site", env=environment() | {"PATH": str(scripts)})
-    assert len(list(tmp_path.glob("site/assets/*.wasm"))) == 1
+    assert len(list(tmp_path.glob("site/plyground-assets/*.wasm"))) == 1

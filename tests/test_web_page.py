@@ -95,6 +95,8 @@ def test_chess_loads_promotes_and_keeps_tags_and_names_as_text(browser, server):
         new_game(page, "Two people", text="1. e4 e5 2. Sf3")
         expect(page.get_by_role("alert")).to_contain_text("line 1: unreadable move, 'Sf3'")
         page.get_by_role("button", name="Cancel").click()
+        new_game(page, text="1. e4 e5 0-1")
+        expect(page.get_by_label("PGN", exact=True)).to_have_value(re.compile(r"1\. e4 e5 0-1"))
         new_game(page, text=f'[White "{MARKUP}"]\n[FEN "7k/8/8/8/8/8/p6P/7K w - - 0 40"]\n\n40. h3')
         expect(page.locator(".seat").last).to_contain_text(MARKUP)
         expect(page.get_by_role("status")).to_have_text("Black to move")
@@ -153,7 +155,9 @@ def test_a_handicap_applies_to_the_next_game_and_warns_where_the_model_never_had
 
 
 def test_links_carry_a_game_and_bots_can_be_watched(browser, server):
-    with visit(browser, f"{server}#connect4?moves=4+4+5&seat=people", permissions=["clipboard-read", "clipboard-write"]) as page:
+    with visit(
+        browser, f"{server}#connect4?moves=4+4+5&seat=people", permissions=["clipboard-read", "clipboard-write"]
+    ) as page:
         expect(page.get_by_role("status")).to_have_text("Yellow to move")
         click_move(page, "1")
         page.get_by_role("button", name="Copy link").click()
@@ -163,6 +167,23 @@ def test_links_carry_a_game_and_bots_can_be_watched(browser, server):
         assert moves_shown(page)[5] == "1"
         page.goto(f"{server}#connect4?moves=9")
         expect(page.get_by_role("status")).to_contain_text("is not legal")
+
+
+def test_neither_a_link_nor_another_line_loses_the_game_in_hand(browser, server):
+    with visit(browser, f"{server}#connect4?moves=4+4+5&resigned=1") as page:
+        expect(page.get_by_role("status")).to_have_text("Red wins by resignation")
+        for _ in range(2):
+            page.goto(f"{server}#connect4?moves=9")
+            expect(page.get_by_role("status")).to_contain_text("is not legal")
+            page.get_by_role("button", name="Previous game").click()
+            expect(page.locator(".moves button")).to_have_text(["4", "4", "5"])
+        page.locator("[data-move='1']").click(force=True)
+        page.keyboard.press("ArrowLeft")
+        page.locator("[data-move='7'].legal").click()
+        expect(page.locator(".moves button")).to_have_text(["4", "4", "7"])
+        page.reload()
+        page.get_by_role("button", name="Previous game").click()
+        expect(page.locator(".moves button")).to_have_text(["4", "4", "5"])
 
 
 def test_a_users_own_game_gets_a_board_of_text(browser, server, tictactoe):

@@ -144,11 +144,12 @@ def test_results_of_other_weights_or_damaged_ones_count_as_not_measured(connect4
 
 def test_an_export_replaces_only_an_earlier_export(cli, tmp_path):
     built_front_end()
-    (tmp_path / "CNAME").write_text("mine")
+    (tmp_path / "assets").mkdir()
+    (mine := tmp_path / "assets" / "logo.svg").write_text("mine")
     for game in ("go9", "connect4"):
         assert cli("export-site", tmp_path, "--game", game)[0] == 0
-    assert (len(list(tmp_path.glob("models/*"))), (tmp_path / "CNAME").read_text()) == (1, "mine")
-    (tmp_path / "catalogue.json").unlink()
+    assert (len(list(tmp_path.glob("*/*.onnx"))), mine.read_text()) == (1, "mine")
+    shutil.rmtree(tmp_path / "plyground-models")
     for arguments, cause in [((), "is in the way"), (("--game", "chess"), "needs 'plyground serve'")]:
         status, _, said = cli("export-site", tmp_path, *arguments)
         assert (status, cause in said) == (2, True)

@@ -8,13 +8,13 @@ import { useKept } from "./state/storage";
 import { TrainingPage } from "./TrainingPage";
 
 export function App({ catalogue, engine }: { catalogue: Catalogue; engine: Engine }) {
-  const [hash, setHash] = useState(location.hash);
+  const [{ hash, visits }, setAddress] = useState({ hash: location.hash, visits: 0 });
   const [theme, setTheme] = useKept("theme", (kept) => (kept === "light" || kept === "dark" ? kept : ""));
   const { game, page, shared } = readRoute(hash);
   const offer = catalogue.offers.find((one) => one.game === game) ?? catalogue.offers[0];
 
   useEffect(() => {
-    const follow = () => setHash(location.hash);
+    const follow = () => setAddress((before) => ({ hash: location.hash, visits: before.visits + 1 }));
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
@@ -22,7 +22,7 @@ export function App({ catalogue, engine }: { catalogue: Catalogue; engine: Engin
     document.title = `${lookOf(offer).title} · ${catalogue.title}`;
     if (shared) history.replaceState(null, "", `#${offer.game}`); // or a reload would undo the moves made since
     scrollTo(0, 0);
-  }, [hash]);
+  }, [visits]);
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = theme;
   }, [theme]);
@@ -48,7 +48,7 @@ export function App({ catalogue, engine }: { catalogue: Catalogue; engine: Engin
         <TrainingPage offer={offer} />
       ) : (
         <PlayPage
-          key={hash}
+          key={visits}
           {...{ engine, offer }}
           limits={catalogue.limits}
           shared={game === offer.game ? shared : undefined}

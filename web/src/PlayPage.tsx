@@ -36,7 +36,6 @@ export function PlayPage({ engine, offer, limits, shared }: Props) {
         {checkpoint && <Caveats game={game} checkpoint={checkpoint} />}
       </div>
       <div class="rules">
-        {" "}
         {rules.length > 0 && (
           <Card title="The rules">
             {rules.map((rule) => (

@@ -76,10 +76,10 @@ def train(
     from plyground.models.model import load_model, results_beside
     from plyground.records.shards import check_unused
     from plyground.stages.store import locate_model
-    from plyground.stages.training_job import training_job
+    from plyground.stages.training_job import parent_in, training_job
 
     check_unused(out)
-    game = _game_of(records)
+    game, model = _game_of(records), model or parent_in(preset)
     parent = load_model(locate_model(game, model), game) if model else None
     job = training_job(game, parent, preset, overrides or [])
     from plyground.training.export import random_model
@@ -88,9 +88,8 @@ def train(
     parent = parent or random_model(game, job.network, job.seed)
     figures = train_on_records(game, parent, records, job.train, job.seed, resolve_device(job.device), out.resolve())
     write_json(results_beside(out.resolve()), {"rating": None, "training": figures})
-    lines = [
-        f"Saved {out}. On held-out games its value's squared error is {figures['best']['validation_value_loss']:.3f}."
-    ]
+    error = figures["best"]["validation_value_loss"]  # it is 0 where no record has a value
+    lines = [f"Saved {out}." + f" On held-out games its value's squared error is {error:.3f}." * (error > 0)]
     lines += [f"It predicts {row['top_1']:.1%} of the moves of {name}." for name, row in figures["held_out"].items()]
     print(json.dumps(figures) if as_json else "\n".join(lines))
 
@@ -103,12 +102,16 @@ def book(
     as_json: AsJson = False,
 ) -> None:
     """Build an opening book from records."""
-    from plyground.play.book import BookSettings, build_book
+    from plyground.files import read_text
+    from plyground.play.book import MAX_BYTES, BookSettings, build_book
 
     if out.suffix.lower() != ".json":
         raise UserError(f"A book is written as JSON, so {out} needs the suffix .json.")
+    game = _game_of(records)
+    if out.exists() and not read_text(out, MAX_BYTES).startswith('{"format_version"'):
+        raise UserError(f"{out} is there already, and is no book. Choose another name.")
     settings = BookSettings.parse({"plies": plies, "min_games": min_games}, "book")
-    sizes = build_book(_game_of(records), records, settings, out)
+    sizes = build_book(game, records, settings, out)
     print(json.dumps(sizes) if as_json else "{lines:,} lines, {positions:,} positions, {games:,} games".format(**sizes))
 
 

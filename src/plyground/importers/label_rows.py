@@ -4,16 +4,20 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from plyground.games.chess.san import pattern_of
 from plyground.importers.text_lines import Lines
 
 FEN = re.compile(r"(?<![\w/])((?:\w{1,8}/){7}\w{1,8}\s+\S\s+[\w-]+\s+[\w-]+(?:\s+\d+\s+\d+\b)?)")
 EPD_OPERATION = re.compile(r'(?:^|;)\s*(\w+)\s+("[^"]*"|[^;]*)')
+TAGS = ("white", "black", "result", "whiteelo", "blackelo", "timecontrol")
+"""Beside a `pgn` column, these columns stand for its tags."""
 NAMES = {
     "fen": ("fen", "fenstring", "epd", "position", "board"),
     "move": ("bestmove", "bestmoveuci", "bestmovesan", "bm", "best", "move", "moveuci", "uci", "san", "label", "pv"),
-    **{name: (name,) for name in ("am", "ce", "moves", "puzzleid", "rating", "pgn")},
+    **{name: (name,) for name in ("am", "ce", "moves", "puzzleid", "rating", "pgn", *TAGS)},
 }
 """What each cell may be called, the likeliest first, without case, spaces or punctuation."""
 SEPARATORS = ",;\t|"
@@ -32,7 +36,7 @@ def split_rows(lines: Lines) -> Iterator[Row]:
     """Titles above the first row, blank rows, `#` comments and repeated headers are passed over."""
     header, begun = None, False
     for number, line in lines:
-        if not line.strip(SEPARATORS + '" []') or line.startswith(("# ", "//")) or re.match(r"#\w+\s", line):
+        if not line.strip(SEPARATORS + '" []') or (line.startswith(("#", "//")) and _is_comment(line, header)):
             continue
         if _is_json(line):
             cells = _json_cells(line)
@@ -40,7 +44,9 @@ def split_rows(lines: Lines) -> Iterator[Row]:
             header = found
             continue
         elif header:
-            cells = _named(dict(zip(header.names, _split(line, header.separator), strict=False)))
+            while "pgn" in header.kinds and line.count('"') % 2 and len(line) < csv.field_size_limit():
+                line += "\n" + next(lines, (0, '"'))[1]  # the cell goes on
+            cells = _named(dict(zip_longest(header.names, _split(line, header.separator)[: len(header.names)])))
         elif not (cells := _bare_cells(line)) and not begun:
             continue
         begun = True
@@ -50,13 +56,19 @@ def split_rows(lines: Lines) -> Iterator[Row]:
 class Header(NamedTuple):
     names: list[str]
     separator: str
+    kinds: set[str]
+
+
+def _is_comment(line: str, header: Header | None) -> bool:
+    """A row may be numbered `#1`."""
+    return not (header and header.separator in line and re.match(r"#\w", line))
 
 
 def _header(line: str) -> Header | None:
     for separator in SEPARATORS:
         names = _split(line, separator)
-        if len(names) > 1 and {"fen", "pgn"} & set(_named(dict.fromkeys(names, "?"))):
-            return Header(names, separator)
+        if len(names) > 1 and {"fen", "pgn"} & (kinds := set(_named(dict.fromkeys(names, "?")))):
+            return Header(names, separator, kinds)
     return None
 
 
@@ -65,7 +77,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _named(cells: dict[str, Any]) -> dict[str, str]:
-    plain = {re.sub(r"[\W_]", "", name.lower()): cell for name, cell in cells.items() if cell not in (None, "")}
+    plain = {re.sub(r"[\W_]", "", name.lower()): "" if cell is None else cell for name, cell in cells.items()}
     return {
         name: " ".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip()
         for name, spellings in NAMES.items()
@@ -98,7 +110,8 @@ def _bare_cells(line: str) -> dict[str, str]:
     operations = {code.lower(): operands.strip() for code, operands in EPD_OPERATION.findall(rest)}
     if {"bm", "am", "pv", "id", "ce"} & set(operations):
         return _named(operations | {"fen": found[1]}) | ({"either": "of the moves"} if "bm" in operations else {})
-    first, second, *_ = *(cell.strip('" ') for cell in re.split(f"[{SEPARATORS}]", rest)), ""
+    first, second, *others = *(cell.strip('" ') for cell in re.split(f"[{SEPARATORS}]", rest)), ""
     if found.start() > 1 and " " in first and second.isdigit():
         return {"fen": found[1], "moves": first, "rating": second}
-    return {"fen": found[1], "move": first}
+    is_unclear = any(map(pattern_of, [second, *others]))
+    return {"fen": found[1], "move": first} | ({"unclear": "columns"} if is_unclear else {})

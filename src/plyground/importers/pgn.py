@@ -21,7 +21,7 @@ from plyground.importers.ratings import parse_rating
 from plyground.records.record import AGREEMENT, ENDED_BY_RULES, RESIGNATION, GameRecord
 
 STANDARD = ("", "standard", "chess", "normal", "from position", "fromposition")
-EVALUATION = re.compile(r"\[%eval\s+(#?)([-+]?\d{1,6}(?:\.\d+)?)")
+EVALUATION = re.compile(r"\[%eval\s+(#?)([-+]?\d{1,6})(\.\d+|,)?")
 GLYPHS = "+-=/±∓⩲⩱∞□"
 
 
@@ -78,14 +78,20 @@ def read_game(game: Game, text: PgnText, filters: ChessFilters) -> GameRecord:
     whites, record.ending = _result(line, by_rules and by_rules * sign)
     record.result = whites and whites * sign
     for ply, comment in line.comments.items():
-        if ply < len(record.moves) and (found := EVALUATION.search(comment)):  # from White's side, in pawns
-            value = (-1.0 if "-" in found[2] else 1.0) if found[1] else value_of(100 * float(found[2]))
-            record.values[ply] = value * sign * (-1) ** ply
+        if ply < len(record.moves) and (found := EVALUATION.search(comment)):
+            record.values[ply] = _whites_value(*found.groups("")) * sign * (-1) ** ply
     for side in {0, 1} - learners:
         for ply in range((side - first_mover) % 2, len(record.moves), 2):
             record.weights[ply] = 0.0
     filters.check_result(record)
     return record
+
+
+def _whites_value(mate: str, whole: str, rest: str) -> float:
+    """Lichess writes pawns, as `0.25`. ChessBase writes centipawns and a depth, as `25,18`."""
+    if mate:
+        return -1.0 if "-" in whole else 1.0
+    return value_of(int(whole) if rest == "," else 100 * float(whole + rest))
 
 
 def _result(line: MainLine, by_rules: int | None) -> tuple[float | None, str]:

@@ -15,11 +15,13 @@ TAG = re.compile(r'\s*\[\s*(\w+)\s*"(.{0,4000}?)"\s*\](?!\s*"\s*\])')
 """Real files leave quotes and backslashes unescaped, so a value ends at its first `"]`."""
 FIRST_MOVE = re.compile(r"\s*(?:\{[^}]*\}\s*)?1\s*\.?\s*(?:[a-h][2-4]|[A-Z♘♞][a-h][13])")
 GLUED_GAME = re.compile(r'(?<=[012*])(?=\s*\[Event ")')
+ENDED = re.compile(r"(1-0|0-1|1/2|½|\*)\s*(\{[^}]*\})?$")
 TOKEN = re.compile(r"\{[^}]*\}?|;.*|[()]|\$\d+|\d+\s*[.…][.…\s]*|[^\s(){;$]+|\$")
 RESULTS = {"1-0": 1.0, "0-1": -1.0, "1/2-1/2": 0.0, "½-½": 0.0, "1/2": 0.0, "*": None}
 NULL_MOVES = ("--", "Z0", "0000", "@@@@")
-REMARK = re.compile(r"\d+|[^\w{}\[\]]+|N|e\.?p\.?")
-"""Such as a move number without its dot, `!?`, `+-` or a novelty's mark."""
+NUMBER = re.compile(r"([0-9]{1,6})[.…\s]*")
+REMARK = re.compile(r"[^\w{}\[\]]+|N|e\.?p\.?")
+"""Such as `!?`, `+-` or a novelty's mark."""
 
 
 class PgnText(NamedTuple):
@@ -59,8 +61,7 @@ def split_games(lines: Lines, name: str) -> Iterator[PgnText]:
             if tag:
                 is_new = has_moves or not has_tags or (tag[1] == "Event" and not game[-1])
             else:
-                is_over = last.endswith(tuple(RESULTS)) or not (has_tags or has_moves)
-                is_new = is_over and not in_comment and bool(FIRST_MOVE.match(line))
+                is_new = not in_comment and bool(FIRST_MOVE.match(line)) and (not has_tags or bool(ENDED.search(last)))
             if is_new:
                 if has_tags or has_moves:
                     yield PgnText(first, "\n".join(game))
@@ -90,6 +91,7 @@ def read_main_line(source: PgnText) -> MainLine:
     line, depth = MainLine(source), 0
     while tag := TAG.match(source.text, line._body):
         line.tags[tag[1].lower()], line._body = tag[2].replace('\\"', '"').strip(), tag.end()
+    first_mover, offsets = int(" b " in line.tags.get("fen", "").lower()), set[int]()
     for index, token in enumerate(TOKEN.findall(source.text, line._body)):
         first = token[0]
         if first in "{;$":
@@ -110,7 +112,11 @@ def read_main_line(source: PgnText) -> MainLine:
             raise line._refusal("null move", index)
         elif token in RESULTS:
             line.result = token
-        elif not (first.isdigit() and token.rstrip()[-1] in ".…") and not REMARK.fullmatch(token):
+        elif first in "0123456789" and (number := NUMBER.fullmatch(token)):
+            offsets.add(int(number[1]) - (first_mover + len(line.moves)) // 2)
+            if len(offsets) > 1:  # as when a comment that was left open has swallowed some moves
+                raise line._refusal("moves missing or misnumbered", index)
+        elif not REMARK.fullmatch(token):
             line.moves.append(token)
             line._tokens.append(index)
     if depth > 0 and line.result is None:

@@ -33,7 +33,7 @@ def read_puzzles(game: Game, path: Path, most: int) -> list[Puzzle]:
 
 
 def _puzzle(game: Game, cells: dict[str, str]) -> Puzzle:
-    words, rating = words_of(cells.get("move") or cells.get("moves", "")), parse_rating(cells.get("rating", ""))
+    words, rating = words_of(cells.get("move", cells.get("moves", ""))), parse_rating(cells.get("rating", ""))
     avoided = words_of(cells.get("am", ""))
     record = replayed(game, cells, words if is_puzzle(cells) else [*words, *avoided][:1])
     position = start_position(game, record.start)

@@ -10,6 +10,7 @@ from typing import Annotated, Literal, Protocol
 import pyarrow.compute as pc
 from pydantic import Field
 
+from plyground.console import say
 from plyground.errors import UserError, excerpt
 from plyground.files import MEGABYTE, read_json, write_text
 from plyground.games.contract import Game
@@ -104,6 +105,10 @@ def build_book(game: Game, folders: Sequence[Path], settings: BookSettings, out:
             pending.append((position.after(move), part))
             if weight := sum(openings[opening] for opening in part if opening[ply] >= 0):
                 positions[simplified_fen(position)][position.move_name(move)] += weight
+    if not positions:
+        say(
+            f"The book is empty: no first move was played in {settings.min_games} games. Lower min_games, or add games."
+        )
     entries = ",\n".join(
         f"{json.dumps(fen)}: {json.dumps(dict(moves.most_common()))}" for fen, moves in positions.items()
     )

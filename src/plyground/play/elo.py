@@ -25,6 +25,7 @@ CAVEAT = (
     "This is no human rating. It places the player on the engine's own UCI_Elo scale, which was calibrated against "
     "other engines at longer time controls. The interval covers the luck of these games, and not that scale's error."
 )
+ONE_SIDED = "One side won every game, against the engine or between two stepping stones, so the rating is only a bound."
 
 
 class EloSettings(Settings):
@@ -48,11 +49,19 @@ class Gauntlet:
     def ratings(self) -> dict[str, Estimate]:
         return fit_against_known([Pairing(a, b, one.games, one.score) for a, b, one in self.results], self.levels)
 
+    def is_only_a_bound(self) -> bool:
+        with_engine = {result.score for _, b, result in self.results if b in self.levels}
+        links = [with_engine, *({result.score} for _, b, result in self.results if b not in self.levels)]
+        return {0} in links or {1} in links
+
+    def caveat(self) -> str:
+        return f"{ONE_SIDED} {CAVEAT}" if self.is_only_a_bound() else CAVEAT
+
     def summary(self) -> str:
         lines = [f"{a} against {b}: {r.wins} wins, {r.draws} draws, {r.losses} losses" for a, b, r in self.results]
         lines += [f"{name}: {elo:.0f} ({low:.0f} to {high:.0f})" for name, (elo, low, high) in self.ratings().items()]
         conditions = f"Elo with 95% intervals, against {self.engine} at {self.settings.seconds:g} s a move."
-        return "\n".join([*lines, conditions, CAVEAT])
+        return "\n".join([*lines, conditions, self.caveat()])
 
     def as_dict(self) -> dict[str, Any]:
         ratings = self.ratings()
@@ -62,7 +71,7 @@ class Gauntlet:
             "games": sum(result.games for _, _, result in self.results),
             "engine": self.engine,
             "seconds": self.settings.seconds,
-            "caveat": CAVEAT,
+            "caveat": self.caveat(),
             "via": {name: ratings[name].as_dict("elo") for name in self.players[1:]},
             "matches": [{"a": a, "b": b, "level": self.levels.get(b), **one.as_dict()} for a, b, one in self.results],
         }
@@ -85,12 +94,13 @@ def rate(
         gauntlet.results.append((a, b, result := play_matches([match], workers, f"Against {b}")[0]))
         say(f"{a} scores {result.score:.0%} in {result.games} games against {b}")
 
-    for number in range(len(levels) or ROUNDS):
+    rounds = len(levels) or min(ROUNDS, ceil(settings.games / 2))
+    for number in range(rounds):
         level = levels[number] if levels else _next_level(gauntlet, identity.elo_range)
         name = f"{identity.name}, UCI_Elo {level}"
         timed[name] = UciPlayer(game, engine.model_copy(update={"elo": level, "seconds": settings.seconds}))
         gauntlet.levels[name] = level
-        play(gauntlet.players[-1], name, settings.games / (len(levels) or ROUNDS))
+        play(gauntlet.players[-1], name, settings.games / rounds)
     for a, b in pairwise(players):
         play(a, b, settings.games)
     return gauntlet

@@ -140,10 +140,16 @@ def parse_spec(text: str) -> Settings:
         if not equals or key in values:
             problem = f"'{key}' is given twice" if equals else f"{excerpt(option)} should be key=value"
             raise UserError(f"{origin}: {problem}.")
-        values[key] = (
-            value if key in ("model", "command", "book") else None if value.lower() == "none" else value.lower()
-        )
+        values[key] = _meant(key, value)
     return KINDS[kind.lower()].parse(values, origin)
+
+
+def _meant(key: str, value: str) -> str | None:
+    if key in ("model", "command"):
+        return value
+    if key == "book":
+        return None if value.lower() in ("none", "off") else value
+    return None if value.lower() == "none" else value.lower()
 
 
 def _names_a_player(text: str) -> str:

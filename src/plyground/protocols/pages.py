@@ -12,9 +12,10 @@ from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.importers.filters import ChessFilters, RejectedError
 from plyground.importers.pgn import read_game
-from plyground.importers.pgn_text import read_main_line, split_games
+from plyground.importers.pgn_text import RESULTS, read_main_line, split_games
 
 KEPT_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "BlackElo", "ECO", "TimeControl")
+RESULT_TAGS = {1.0: "1-0", 0.0: "1/2-1/2", -1.0: "0-1", None: "*"}
 
 
 class Page:
@@ -50,6 +51,7 @@ class ChessPage(Page):
             tags = {name: line.tags[name.lower()] for name in KEPT_TAGS if name.lower() in line.tags}
             if not line.moves:
                 return start_position(game, line.tags.get("fen") or "start"), tags
+            tags["Result"] = RESULT_TAGS[RESULTS[line.result or "*"]]
             ended = pgn if line.result else pgn._replace(text=f"{pgn.text}\n*")  # a game may be pasted half played
             record = read_game(game, ended, ChessFilters())
         except RejectedError as error:

@@ -12,6 +12,7 @@ from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.play.alphabeta_player import AlphaBetaPlayer
 from plyground.play.book_player import BookPlayer
+from plyground.play.outside import OutsidePlayer
 from plyground.play.players import Player
 from plyground.protocols.uci_options import CHECKS, SPINS, greeting
 from plyground.protocols.uci_search import Thought
@@ -22,6 +23,8 @@ PLIES_KEPT = 300
 
 class UciEngine:
     def __init__(self, player: Player, write: Callable[[str], None]) -> None:
+        if isinstance(player, OutsidePlayer):
+            raise UserError("That player is an engine already: give it to the GUI itself.")
         self.player, self._write, self._writing = player, write, threading.Lock()
         self.position: Position | None = player.game.position()
         self.overhead, self.shows_wdl = SPINS["Move Overhead"].default / 1000, False
@@ -116,7 +119,7 @@ def _replayed(game: Game, fen: str, moves: list[str]) -> Position:
     """Draws are the GUI's to claim, so up to and including this position none is."""
     while len(moves) > 2 * PLIES_KEPT:
         fen, moves = as_fen(_replayed(game, fen, moves[:PLIES_KEPT]).state), moves[PLIES_KEPT:]
-    position = start_position(game, f"{fen.strip()} play_on={len(moves) + 1}")
+    position = start_position(game, f"{as_fen(start_position(game, fen).state)} play_on={len(moves) + 1}")
     for move in moves:
         position = position.after(read_move(position, move))
     return position

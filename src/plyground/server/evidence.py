@@ -100,6 +100,6 @@ def _of_supervised(training: Row, rating: Row | None) -> Evidence:
         kind = rating["player"].partition(":")[0]
         what = f"Elo as {kind}, against {rating['engine']} at {rating['seconds']:g} s a move"
         measures.insert(0, _measure(what, rating, "elo", f"{rating['games']} games"))
-    notes = (rating["caveat"] if rating else "Its playing strength is not measured.",)
+    notes = (rating["caveat"],) if rating else ("Its playing strength is not measured.",) * bool(measures)
     facts = (("Samples", f"{training['best']['step']:,}"), ("Training time", duration(training["seconds"])))
     return Evidence("supervised", "The trained model", tuple(measures), notes, facts)

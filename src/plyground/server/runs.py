@@ -50,6 +50,8 @@ def named_runs(text: str) -> list[Run]:
     if Path(text).expanduser().is_dir():
         folder = Path(text).expanduser().resolve()
         runs = project_runs(folder, folder.name) or [*_runs_in(folder, folder.name)]
+    elif Path(text).anchor or text.startswith(("./", "../", "~")):
+        raise UserError(f"There is no folder {excerpt(text, 200)}.")
     else:
         from plyground.tracking.download import download_run
         from plyground.tracking.runs import find_runs

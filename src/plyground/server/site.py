@@ -13,7 +13,8 @@ PLACES = (Path(__file__).with_name("front_end"), Path(__file__).parents[3] / "we
 """In a wheel, and in a checkout."""
 MARK = ".nojekyll"
 """It tells GitHub Pages to serve the files as they are."""
-PARTS = {MARK, "assets", "catalogue.json", "credits.txt", "icon.svg", "index.html", "models"}
+MODELS = "plyground-models"
+PARTS = {MODELS, "plyground-assets", "catalogue.json", "credits.txt", "icon.svg", "index.html"}
 
 
 def front_end() -> Path:
@@ -29,15 +30,15 @@ def front_end() -> Path:
 def export_site(catalogue: Catalogue, folder: Path) -> None:
     """An earlier export is brought up to date, and whatever else lies beside it, such as `.git`, is left alone."""
     held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if folder.is_file() or (held & PARTS and not {MARK, "catalogue.json"} <= held):
+    if folder.is_file() or (held & PARTS and MODELS not in held):
         taken = folder / min(held & PARTS) if held else folder
         raise UserError(f"{taken} is in the way, and is no part of an earlier export. Choose a new or empty folder.")
-    for part in front_end().iterdir():
-        with atomic(folder / part.name) as partial:
-            shutil.copytree(part, partial) if part.is_dir() else shutil.copyfile(part, partial)
-    with atomic(folder / "models") as partial:
+    with atomic(folder / MODELS) as partial:
         partial.mkdir()
         for name, model in catalogue.models.items():
             (partial / f"{name}.onnx").write_bytes(model.onnx)
+    for part in front_end().iterdir():
+        with atomic(folder / part.name) as partial:
+            shutil.copytree(part, partial) if part.is_dir() else shutil.copyfile(part, partial)
     write_json(folder / "catalogue.json", catalogue.as_dict("browser"))
     (folder / MARK).touch()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 from ruamel.yaml.comments import CommentedMap
 
+from plyground.errors import UserError
 from plyground.games.contract import Game
 from plyground.models.devices import Device
 from plyground.models.model import Model
@@ -22,8 +23,15 @@ class TrainingJob(Settings):
     device: Device
 
 
+def parent_in(preset: str | None) -> str | None:
+    parent = preset_document(preset or "default", pipeline="chess")["parent"]
+    return str(parent) if parent else None
+
+
 def training_job(game: Game, parent: Model | None, preset: str | None, overrides: Sequence[str]) -> TrainingJob:
     """Without a preset, a parent other than an NNUE is tuned gently, and other games get their usual network."""
+    if parent and any(override.strip().startswith("network") for override in overrides):
+        raise UserError("A model that is fine-tuned keeps its network, so --set cannot change 'network'.")
     is_tuned = parent is not None and parent.info.network.kind != "nnue"
     usual = "style" if is_tuned else "default" if game.name == "chess" else "resnet"
     whole = preset_document(preset or usual, pipeline="chess")

@@ -60,6 +60,11 @@ def validation_batches(
 ) -> list[Batch]:
     symmetries, shape = stream.game.symmetries_for(stream.encoding), stream.game.encoding(stream.encoding).shape
     pool = stream.quiet(games) if quiet else stream.examples(games)
+    if len(pool) == 0 and quiet:
+        raise UserError(
+            "An NNUE learns from values and results, and the held-out games have none in a quiet position. "
+            "Run 'plyground label' on them, or learn their moves with the preset 'hybrid'."
+        )
     if len(pool) == 0:
         raise UserError("The held-out games have nothing to learn from. Add games, or raise validation_share.")
     chosen = rng.permutation(len(pool))[: QUIET_CURVE_POSITIONS if quiet else CURVE_POSITIONS]

@@ -13,6 +13,7 @@ export function useGridFocus(width: number, height: number) {
   return (index: number) => ({
     tabIndex: index === stop ? 0 : -1,
     onFocus: () => setStop(index),
+    onMouseDown: (event: MouseEvent) => event.preventDefault(), // so that the arrows still step through the game
     onKeyDown: (event: KeyboardEvent) => {
       const step = STEPS[event.key];
       if (!step) return;

@@ -30,7 +30,7 @@ export class BrowserEngine implements Engine {
 
   async think(question: Question) {
     if (this.failure) throw new Error(this.failure);
-    const modelUrl = question.model && new URL(`models/${question.model}.onnx`, location.href).href;
+    const modelUrl = question.model && new URL(`plyground-models/${question.model}.onnx`, location.href).href;
     const job: Job = { id: ++this.jobs, question, modelUrl };
     const reply = await new Promise<Reply>((answer) => {
       this.waiting.set(job.id, answer);

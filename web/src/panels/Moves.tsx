@@ -64,10 +64,11 @@ export function Moves({ game }: { game: Game }) {
         />
       )}
       <div class="buttons small">
-        <CopyButton label="Copy link" text={linkTo(game.line, match.isBot)} />
+        <CopyButton label="Copy link" text={linkTo(offer.game, match)} />
         {offer.game === "go9" && <button onClick={() => download("game.sgf", sgfOf(game))}>Download SGF</button>}
         {offer.game === "chess" && <CopyButton label="Copy PGN" text={pgnOf(game)} />}
         {offer.game === "chess" && <button onClick={() => download("game.pgn", pgnOf(game))}>Download PGN</button>}
+        {game.restore && <button onClick={game.restore}>Previous game</button>}
       </div>
     </Card>
   );

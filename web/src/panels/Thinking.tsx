@@ -47,7 +47,7 @@ function ValueGraph({ game }: { game: Game }) {
   const { match, ply, end, goTo } = game;
   const [first] = lookOf(game.offer).colours;
   const width = Math.max(FEWEST_PLIES_SHOWN, match.moves.length);
-  const valueAt = (at: number) => (at === match.moves.length ? end?.result : null) ?? match.values[at] ?? null;
+  const valueAt = (at: number) => (at === match.moves.length ? end?.result : null) ?? game.values[at] ?? null;
   const known = range(match.moves.length + 1).filter((at) => valueAt(at) !== null);
   const line = known.map((at) => `${at} ${-valueAt(at)!}`).join("L");
   const now = valueAt(known.findLast((at) => at <= ply) ?? 0);

@@ -1,13 +1,11 @@
 /** The address holds the page, as `#go9` or `#go9/training`. A shared link adds a game: `#go9?start=...&moves=...`. */
 
-import type { Line } from "../engine/engine";
-import type { Seating } from "./choices";
-import type { Match } from "./match";
+import { type Match, newMatch } from "./match";
 
 export interface Route {
   game: string;
   page: string;
-  shared?: { start: string; moves: string[]; seating: Seating };
+  shared?: Match;
 }
 
 export function readRoute(hash: string): Route {
@@ -17,10 +15,13 @@ export function readRoute(hash: string): Route {
   const given = new URLSearchParams(query);
   const seating = (["first", "second", "bots"] as const).find((one) => one === given.get("seat")) ?? "people";
   const moves = given.get("moves")?.split(" ").filter(Boolean) ?? [];
-  return { game, page, shared: { start: given.get("start") ?? "start", moves, seating } };
+  const resigned = ([0, 1] as const).find((side) => String(side) === given.get("resigned")) ?? null;
+  return { game, page, shared: { ...newMatch(given.get("start") ?? "start", seating, moves), resigned } };
 }
 
-export function linkTo({ game, start, moves }: Line, [firstIsBot, secondIsBot]: Match["isBot"]): string {
+export function linkTo(game: string, { start, moves, isBot: [firstIsBot, secondIsBot], resigned }: Match): string {
   const seat = firstIsBot ? (secondIsBot ? "bots" : "second") : secondIsBot ? "first" : "people";
-  return new URL(`#${game}?${new URLSearchParams({ start, moves: moves.join(" "), seat })}`, location.href).href;
+  const query = new URLSearchParams({ start, moves: moves.join(" "), seat });
+  if (resigned !== null) query.set("resigned", String(resigned));
+  return new URL(`#${game}?${query}`, location.href).href;
 }

@@ -14,6 +14,9 @@ export interface Match {
   thoughts: (Thought | null)[];
   /** By ply, for the first colour. */
   values: (number | null)[];
+  /** The model that those values are from. */
+  judge?: string | null;
+  isPaused?: boolean;
   /** Those of a loaded PGN. */
   tags: Record<string, string>;
 }
@@ -33,11 +36,14 @@ export function isMatch(kept: unknown): kept is Match {
 
 export function upTo(match: Match, plies: number): Match {
   const [moves, thoughts] = [match.moves.slice(0, plies), match.thoughts.slice(0, plies)];
-  return { ...match, moves, thoughts, values: match.values.slice(0, plies + 1), resigned: null };
+  const tags = { ...match.tags, Result: "*" };
+  return { ...match, moves, thoughts, values: match.values.slice(0, plies + 1), resigned: null, tags };
 }
 
-export function withValue(match: Match, ply: number, value: number): Match {
-  return { ...match, values: Object.assign([...match.values], { [ply]: value }) };
+export const valuesBy = (judge: string | null, match: Match) => (match.judge === judge ? match.values : []);
+
+export function withValue(match: Match, judge: string | null, ply: number, value: number): Match {
+  return { ...match, judge, values: Object.assign([...valuesBy(judge, match)], { [ply]: value }) };
 }
 
 /** Played at `ply`, in place of whatever followed. */

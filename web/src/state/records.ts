@@ -39,7 +39,7 @@ export function firstPly({ match, offer }: Game): number {
 export function pgnOf(game: Game): string {
   const { start, tags, thoughts } = game.match;
   const [[White, Black], first] = [playerNames(game), firstPly(game)];
-  const Result = game.result === null ? "*" : ["0-1", "1/2-1/2", "1-0"][game.result + 1];
+  const Result = game.result === null ? (tags.Result ?? "*") : ["0-1", "1/2-1/2", "1-0"][game.result + 1];
   const fen = start.replace(/ play_on=\d+$/, "");
   const setUp: Record<string, string> = start === "start" ? {} : { SetUp: "1", FEN: fen };
   const unknown = Object.fromEntries(SEVEN_TAGS.map((name) => [name, name === "Date" ? "????.??.??" : "?"]));

@@ -1,32 +1,30 @@
 /** A game in progress: it keeps the views fresh, makes the bot's moves, and asks the network about each position. */
 
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
-import type { Engine, Offer, Thought } from "../engine/engine";
+import type { Engine, Offer, Thought, View } from "../engine/engine";
 import { other, range, type Side } from "../rules/position";
 import { type Choices, choicesFrom, opponentOf, startOf } from "./choices";
-import type { Route } from "./links";
-import { isMatch, type Match, newMatch, undoPly, upTo, withMove, withValue } from "./match";
+import { type Match, newMatch, undoPly, upTo, valuesBy, withMove, withValue } from "./match";
 import { useKept } from "./storage";
 import { useAnswer } from "./useAnswer";
+import { useMatch } from "./useMatch";
 
 /** Between two bots a move takes at least this long, so that it can be followed by eye. */
 const WATCHING_MILLISECONDS = 400;
 
 export type Game = ReturnType<typeof useGame>;
 
-export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
+export function useGame(engine: Engine, offer: Offer, shared?: Match) {
   const { game } = offer;
   const [choices, setChoices] = useKept(`${game}:choices`, (kept) => choicesFrom(offer, kept));
-  const [match, setMatch] = useKept(`${game}:match`, (kept): Match => {
-    if (shared) return newMatch(shared.start, shared.seating, shared.moves);
-    return isMatch(kept) ? kept : newMatch(startOf(offer, choices), choices.seating);
-  });
+  const { match, setMatch, previous, setAside } = useMatch(game, shared, () =>
+    newMatch(startOf(offer, choices), choices.seating),
+  );
   const [cursor, setCursor] = useState(Infinity);
-  const [isPaused, setPaused] = useState(false);
   const [attempt, setAttempt] = useState(0);
 
-  const { start, moves, isBot, resigned } = match;
+  const { start, moves, isBot, resigned, isPaused } = match;
   const [opponent, ply, isWatching] = [
     opponentOf(offer, choices),
     Math.min(cursor, moves.length),
@@ -38,6 +36,8 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
   const end = useAnswer([lineTo(Infinity), attempt], () => engine.view(lineTo(Infinity)));
   const earlier = useAnswer(ply < moves.length ? [lineTo(ply), attempt] : null, () => engine.view(lineTo(ply)));
   const shown = ply < moves.length ? earlier : end;
+  const onBoard = useRef<View | undefined>(undefined);
+  onBoard.current = shown.fresh ?? onBoard.current;
   const isOver = resigned !== null || (end.fresh?.result ?? null) !== null;
   const forFirst = (value: number, at: number) => ((end.fresh!.side + moves.length - at) % 2 ? -value : value);
 
@@ -53,7 +53,7 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
     (thought) =>
       setMatch((now) => {
         const judged =
-          thought.value === null ? now : withValue(now, moves.length, forFirst(thought.value, moves.length));
+          thought.value === null ? now : withValue(now, model, moves.length, forFirst(thought.value, moves.length));
         return withMove(judged, moves.length, thought.move, thought);
       }),
   );
@@ -62,17 +62,21 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
   const hasHeat = choices.heatmap && opponent.run?.hasPolicy && shown.fresh?.legal.length;
   const heat = useAnswer(hasHeat ? [lineTo(ply), model, attempt] : null, () => glance(ply));
   const open = moves.length + Number(end.fresh?.result === null && !isBotsTurn);
-  const unjudged = end.fresh && model ? range(open).find((at) => (match.values[at] ?? null) === null) : undefined;
+  const values = valuesBy(model, match);
+  const unjudged = end.fresh && model ? range(open).find((at) => (values[at] ?? null) === null) : undefined;
   useAnswer(
-    unjudged === undefined ? null : lineTo(unjudged),
+    unjudged === undefined ? null : [lineTo(unjudged), model],
     () => glance(unjudged!),
-    ({ value }) => setMatch((now) => withValue(now, unjudged!, forFirst(value ?? 0, unjudged!))),
+    ({ value }) => setMatch((now) => withValue(now, model, unjudged!, forFirst(value ?? 0, unjudged!))),
   );
 
   const change = (next: Match, pauses = false) => {
-    setMatch(next);
+    setMatch({ ...next, isPaused: pauses });
     setCursor(Infinity);
-    setPaused(pauses);
+  };
+  const replace = (next: Match) => {
+    if (!end.error) setAside(match);
+    change(next);
   };
   const backTo = end.fresh ? undoPly(match, end.fresh.side) : -1;
   const person: Side | undefined = isBot[0] === isBot[1] ? end.fresh?.side : isBot[0] ? 1 : 0;
@@ -82,8 +86,8 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
     opponent,
     match,
     ply,
-    line: lineTo(Infinity),
-    shown: shown.fresh ?? shown.latest ?? end.latest,
+    values,
+    shown: onBoard.current,
     end: end.latest,
     heat: heat.fresh?.options,
     error: end.error ?? earlier.error ?? bot.error ?? heat.error,
@@ -95,10 +99,11 @@ export function useGame(engine: Engine, offer: Offer, shared: Route["shared"]) {
     result: resigned === null ? (end.latest?.result ?? null) : other(resigned) ? -1 : 1,
     mayMove: !!shown.fresh?.legal.length && !isBot[shown.fresh.side] && (resigned === null || ply < moves.length),
     choose: (changes: Partial<Choices>) => setChoices((now) => ({ ...now, ...changes })),
-    play: (move: string) => change(withMove(match, ply, move)),
+    play: (move: string) => (ply < moves.length ? replace : change)(withMove(match, ply, move)),
     goTo: (at: number) => setCursor(at >= moves.length ? Infinity : Math.max(0, at)),
-    begin: change,
-    setPaused,
+    begin: replace,
+    restore: previous ? () => replace(previous) : undefined,
+    setPaused: (pauses: boolean) => setMatch((now) => ({ ...now, isPaused: pauses })),
     retry: () => setAttempt(attempt + 1),
     undo:
       resigned !== null
