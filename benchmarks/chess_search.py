@@ -14,7 +14,7 @@ from statistics import fmean, median
 
 import plyground
 from plyground.games.position import START, Position
-from plyground.models.evaluators import int8_errors
+from plyground.models.evaluators import OnnxEvaluator, rounding_errors
 from plyground.records.shards import read_shard, shards_in
 
 CHESS = plyground.game("chess")
@@ -57,5 +57,6 @@ if __name__ == "__main__":
     for text in PLAYERS:
         print(text, json.dumps({key: round(figure, 3) for key, figure in measure(text, positions).items()}), flush=True)
     for name in ("hybrid", "resnet"):
-        value, policy = int8_errors(CHESS, plyground.player(CHESS, f"policy:model={name}").model)
+        model = plyground.player(CHESS, f"policy:model={name}").model
+        value, policy = rounding_errors(CHESS, model, OnnxEvaluator(model, int8=True))
         print(f"{name} in int8: the value differs by {value:.3f}, and {policy:.1%} of the policy moves")

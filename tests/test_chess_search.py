@@ -15,7 +15,7 @@ import plyground
 from plyground.games.chess import tactics
 from plyground.games.conformance import planes_of
 from plyground.games.scores import value_of
-from plyground.models.evaluators import OnnxEvaluator, int8_errors, uses_int8
+from plyground.models.evaluators import OnnxEvaluator, quickest_precision, rounding_errors
 from plyground.play.book import load_book
 from plyground.search.alphabeta.deepening import best_move
 from plyground.search.alphabeta.searcher import AlphaBeta
@@ -78,10 +78,10 @@ def test_the_incremental_integers_agree_with_the_float_network(chess):
 @pytest.mark.parametrize("name", ["hybrid", "resnet"])
 def test_int8_is_used_only_where_it_agrees_with_float32(chess, name, monkeypatch):
     model = plyground.player(chess, f"policy:model={name}").model
-    assert min(int8_errors(chess, model)) > 0
-    assert uses_int8(chess, model, "auto")
+    assert min(rounding_errors(chess, model, OnnxEvaluator(model, int8=True))) > 0
+    assert quickest_precision(chess, model, "cpu") == "int8"
     monkeypatch.setattr("plyground.models.evaluators.MOST_VALUE_ERROR", 0)
-    assert not uses_int8.__wrapped__(chess, model, "auto")
+    assert quickest_precision.__wrapped__(chess, model, "cpu") == "float32"
 
 
 @pytest.mark.parametrize("text", SEARCHERS)

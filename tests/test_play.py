@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import optimize, special
@@ -10,8 +8,6 @@ from plyground.play.ground_truth import error_rate, solve_endgames
 from plyground.play.intervals import mean_with_interval
 from plyground.play.matches import MatchResult, PlayedGame
 from plyground.play.ratings import Pairing, fit_ratings
-from plyground.play.selfplay import SelfPlay, self_play
-from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.play.specs import parse_spec
 from plyground.workers import Workers
 
@@ -20,39 +16,6 @@ def simulated_match(rng, chance, games):
     return MatchResult(
         tuple(PlayedGame((number,), number % 2, float(rng.random() < chance)) for number in range(games))
     )
-
-
-def test_records_depend_on_the_seed_and_not_on_workers_or_cache(connect4, model):
-    job = SelfPlay(connect4, model, SelfPlaySettings(games=100, simulations=16), seed=7)
-    alone, _ = self_play(job, Workers(1))
-    with Workers(2) as workers:
-        assert self_play(replace(job, cache_megabytes=0), workers)[0] == alone
-    assert self_play(replace(job, seed=8), Workers(1))[0] != alone
-
-
-def test_records_hold_raw_visits_whatever_the_temperature(connect4, model):
-    settings = SelfPlaySettings(games=10, simulations=20, proofs=False, temperature=0.1, random_opening_share=1)
-    for record in self_play(SelfPlay(connect4, model, settings, seed=0), Workers(1))[0]:
-        opening = record.weights.count(0)
-        assert 1 <= opening <= settings.random_opening_plies
-        assert [sum(visits) for visits in record.policy_visits] == [0] * opening + [20] * (len(record.moves) - opening)
-
-
-def test_without_noise_or_temperature_self_play_repeats_one_game(connect4, model):
-    still = SelfPlaySettings(
-        games=8, simulations=16, noise_weight=0, temperature=0, late_temperature=0, random_opening_share=0
-    )
-
-    def distinct(**changes):
-        job = SelfPlay(connect4, model, still.model_copy(update=changes), seed=0)
-        return len({tuple(record.moves) for record in self_play(job, Workers(1))[0]})
-
-    assert (distinct(), distinct(noise_weight=0.5), distinct(temperature=1.0)) == (1, 8, 8)
-
-
-def test_temperature_cools_over_a_game_and_over_generations():
-    settings = SelfPlaySettings(temperature=1, temperature_plies=4, late_temperature=0.2, temperature_decay=0.5)
-    assert [settings.temperature_at(*when) for when in ((3, 1), (4, 1), (3, 3), (4, 2))] == [1, 0.2, 0.25, 0.1]
 
 
 def test_each_opening_is_played_with_both_colours(connect4):

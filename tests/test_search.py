@@ -13,7 +13,7 @@ from plyground.search.alphabeta.deepening import best_move, solve_moves
 from plyground.search.alphabeta.searcher import AlphaBeta
 from plyground.search.alphabeta.stack import WON
 from plyground.search.budget import Budget
-from plyground.search.guided import GuidedSearch, RootNoise
+from plyground.search.guided import GuidedSearch
 from plyground.search.result import pick, with_temperature
 from plyground.search.settings import PuctSettings
 
@@ -144,14 +144,13 @@ def test_a_mirror_image_is_a_cache_hit_with_mirrored_priors(connect4, model):
     assert left.priors != pytest.approx(right.priors)
 
 
-def test_priors_cover_only_legal_moves_and_get_noise_once(connect4):
+def test_priors_cover_only_legal_moves(connect4):
     full_middle = connect4.position("444444")
     search = constant_search(connect4, logits=np.array([-900, -900, -900, 900, -900, -900, -900]))
-    noise = RootNoise(np.array([[1, 0, 0, 0, 0, 0, 0]], np.float32), 0.25)
     for _ in range(2):  # the second root comes from the cache
-        (result,) = search.search([full_middle], Budget(30), PLAIN, noise)
+        (result,) = search.search([full_middle], Budget(30), PLAIN)
         assert result.moves.tolist() == [0, 1, 2, 4, 5, 6]
-        assert result.priors == pytest.approx([0.375] + [0.125] * 5)
+        assert result.priors == pytest.approx([1 / 6] * 6)
         assert result.visit_counts.sum() == result.simulations == 30
 
 

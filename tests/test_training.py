@@ -15,6 +15,7 @@ from plyground.records.shards import write_shards
 from plyground.training.data import ReplayWindow, draw_by_weight
 from plyground.training.export import random_model
 from plyground.training.fit import fit
+from plyground.training.muon import Muon
 from plyground.training.schedule import peak_learning_rate, share_of_peak
 from plyground.training.settings import TrainSettings
 from plyground.workers import Workers
@@ -31,13 +32,12 @@ def play_into(folder, game, model, games, simulations=16):
     return records
 
 
-@pytest.mark.parametrize("kind", ["resnet", "transformer"])
-def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_path, kind):
+@pytest.mark.parametrize(("kind", "optimiser"), [("resnet", "muon"), ("transformer", "adamw")])
+def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_path, kind, optimiser):
     parent = random_model(tictactoe, NetworkSettings(kind=kind, blocks=1, channels=16), seed=0)
     play_into(tmp_path / "games", tictactoe, parent, 1000, simulations=200)
-    data = ReplayWindow(
-        tictactoe, "marks", [tmp_path / "games"], TrainSettings(batch_size=64, samples_per_position=10), 0
-    )
+    settings = TrainSettings(optimiser=optimiser, batch_size=64, samples_per_position=10)
+    data = ReplayWindow(tictactoe, "marks", [tmp_path / "games"], settings, 0)
     child, figures = fit(tictactoe, parent, data, 0.01, "cpu")
     table = solve_endgames(tictactoe, 100, 7, seed=0)
     before, after = (
@@ -121,6 +121,18 @@ def test_ddp_processes_share_out_the_very_samples_that_one_would_draw(connect4, 
         return next(iter(data.train_dataloader())).planes
 
     assert torch.equal(torch.stack([first_batch(2, 0), first_batch(2, 1)], dim=1).flatten(0, 1), first_batch(1, 0))
+
+
+def test_muon_steps_as_torchs_own_does_on_a_matrix():
+    start, *gradients = torch.randn(4, 24, 40, generator=torch.Generator().manual_seed(0))
+    ours, theirs = start.clone().requires_grad_(), start.clone().requires_grad_()
+    shared = {"lr": 0.02, "weight_decay": 0.5}
+    oracle = torch.optim.Muon([theirs], momentum=0.9, adjust_lr_fn="match_rms_adamw", **shared)
+    for weights, optimiser in ((ours, Muon([ours], **shared)), (theirs, oracle)):
+        for gradient in gradients:
+            weights.grad = gradient.clone()
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.02 * (theirs - start).norm()  # theirs rounds to 16 bits
 
 
 def test_the_schedules():

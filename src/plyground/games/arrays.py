@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.int64]
+Doubles: TypeAlias = NDArray[np.float64]
 Floats: TypeAlias = NDArray[np.float32]
 State: TypeAlias = NDArray[np.int64]
 """One position, as a fixed-size row whose layout only its game knows."""

@@ -14,10 +14,10 @@ from plyground.models.model import Model
 from plyground.search.evaluator import Evaluator
 from plyground.search.guided import GuidedSearch
 
-Precision = Literal["auto", "int8", "float32"]
+Precision = Literal["auto", "int8", "float16", "float32"]
 PROBE_GAMES, PROBE_PLIES = 8, 12
 MOST_VALUE_ERROR, MOST_POLICY_ERROR = 0.04, 0.1
-"""Int8 may differ this much from float32 on average: in the value, and in the share of the policy that moves."""
+"""How far `auto` may stray from float32 on average: in the value, and in the share of the policy that moves."""
 
 
 class OnnxEvaluator:
@@ -36,8 +36,8 @@ class OnnxEvaluator:
         return logits[:count], values[:count]
 
 
-def int8_errors(game: Game, model: Model) -> tuple[float, float]:
-    """On this CPU, in the positions of a few random games. See MOST_VALUE_ERROR."""
+def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[float, float]:
+    """Against float32, in the positions of a few random games. See MOST_VALUE_ERROR."""
     rng, positions = np.random.default_rng(0), []
     for _ in range(PROBE_GAMES):
         position = game.position()
@@ -45,12 +45,12 @@ def int8_errors(game: Game, model: Model) -> tuple[float, float]:
             positions.append(position)
             position = position.after(rng.choice(position.legal_moves))
     planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
-    (logits, values), (logits_8, values_8) = (OnnxEvaluator(model, int8)(planes) for int8 in (False, True))
+    (logits, values), (rough, rough_values) = OnnxEvaluator(model)(planes), evaluator(planes)
     moved = [
-        np.abs(_softmax(logits[row, position.legal_moves]) - _softmax(logits_8[row, position.legal_moves])).sum() / 2
+        np.abs(_softmax(logits[row, position.legal_moves]) - _softmax(rough[row, position.legal_moves])).sum() / 2
         for row, position in enumerate(positions)
     ]
-    return float(np.abs(values - values_8).mean()), float(np.mean(moved))
+    return float(np.abs(values - rough_values).mean()), float(np.mean(moved))
 
 
 def _softmax(logits: Floats) -> Floats:
@@ -60,20 +60,22 @@ def _softmax(logits: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def uses_int8(game: Game, model: Model, precision: Precision) -> bool:
-    """`auto` takes int8 if the model has it and it agrees with float32 on this CPU."""
-    if precision != "auto" or model.int8 is None:
-        return precision == "int8"
-    value_error, policy_error = int8_errors(game, model)
-    return value_error <= MOST_VALUE_ERROR and policy_error <= MOST_POLICY_ERROR
+def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
+    """Half precision on a GPU and, if the model has it, int8 on a CPU, so long as it agrees with float32 there."""
+    if device == "cpu" and model.int8 is None:
+        return "float32"
+    quick: Precision = "int8" if device == "cpu" else "float16"
+    value_error, policy_error = rounding_errors(game, model, new_evaluator(game, model, device, quick))
+    return quick if value_error <= MOST_VALUE_ERROR and policy_error <= MOST_POLICY_ERROR else "float32"
 
 
 def new_evaluator(game: Game, model: Model, device: Device, precision: Precision = "float32") -> Evaluator:
-    if device == "cpu":
-        return OnnxEvaluator(model, uses_int8(game, model, precision))
+    precision = quickest_precision(game, model, device) if precision == "auto" else precision
+    if device == "cpu" and precision != "float16":
+        return OnnxEvaluator(model, precision == "int8")
     from plyground.models.torch_evaluator import TorchEvaluator
 
-    return TorchEvaluator(model, device)
+    return TorchEvaluator(model, device, half=precision == "float16")
 
 
 @lru_cache(maxsize=6)

@@ -33,6 +33,7 @@ def with_int8(model: Model, planes: Floats) -> Model:
     would overflow on 8.
     """
     graph = onnx.load_from_string(model.onnx)
+    _unshare_weights(graph.graph)
     nodes = [node.name for node in graph.graph.node if node.name.startswith(("/trunk", "/neck"))]
     logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph this plain
     try:
@@ -54,3 +55,12 @@ def with_int8(model: Model, planes: Floats) -> Model:
         logging.disable(logging.NOTSET)
     info = model.info.model_copy(update={"checksums": model.info.checksums | {INT8: digest(content)}})
     return replace(model, info=info, int8=content)
+
+
+def _unshare_weights(graph: onnx.GraphProto) -> None:
+    """Export stores equal tensors once, such as a new network's zero biases. The quantiser needs one for each layer."""
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in tensors]:
+        graph.initializer.append(tensors[node.input[0]])
+        graph.initializer[-1].name = node.output[0]
+        graph.node.remove(node)

@@ -21,11 +21,11 @@ def network_of(model: Model) -> Network:
 
 
 class TorchEvaluator:
-    def __init__(self, model: Model, device: str) -> None:
-        self.device = device
+    def __init__(self, model: Model, device: str, half: bool = False) -> None:
+        self.device, self.half = device, half
         self.network = network_of(model).to(device).eval()
 
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
-        with torch.inference_mode():
+        with torch.inference_mode(), torch.autocast(self.device, torch.float16, self.half):
             logits, values = self.network(torch.from_numpy(planes).to(self.device))
-        return logits.cpu().numpy(), values.cpu().numpy()
+        return logits.float().cpu().numpy(), values.float().cpu().numpy()

@@ -1,14 +1,18 @@
 """Self-play: a model plays itself, and every search is kept as something to learn from."""
 
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from math import ceil, prod
 
 import numpy as np
 
 from plyground.console import progress
+from plyground.games.arrays import Floats
 from plyground.games.contract import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
@@ -19,12 +23,19 @@ from plyground.play.openings import random_opening, training_start
 from plyground.play.seeds import generator
 from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.records.record import GameRecord
-from plyground.search.budget import Budget
-from plyground.search.guided import Effort, RootNoise
-from plyground.search.result import SearchResult, pick
+from plyground.records.replay import replay
+from plyground.search.guided import Effort
+from plyground.search.simul import Simul, Turn
+from plyground.search.tree import trees_within
+from plyground.search.turns import Style
 from plyground.workers import Workers
 
-GAMES_AT_ONCE = {"cpu": 96, "cuda": 1024, "mps": 512}
+SIMULS = {"cpu": (1, 128), "cuda": (2, 2048), "mps": (2, 512)}
+"""For each worker: how many, and the boards of each."""
+SIMUL_BYTES = 256 * 2**20
+GAMES_PER_BOARD = 8
+"""In one task, at most. A task ends with small batches, as its last games run out."""
+CALIBRATION_GAMES = 16
 
 
 @dataclass(frozen=True)
@@ -40,57 +51,83 @@ class SelfPlay:
     cache_megabytes: int = 64
 
 
-class Episode:
-    """A game in progress."""
-
-    def __init__(self, job: SelfPlay, number: int) -> None:
-        self.job, self.rng = job, generator(job.seed, number)
-        self.record = GameRecord(training_start(job.game, self.rng))
-        varied = self.rng.random() < job.settings.random_opening_share
-        plies = int(self.rng.integers(job.settings.random_opening_plies)) + 1 if varied else 0
-        self.position: Position = random_opening(job.game, plies, self.rng, self.record.start)
-        self.searched_plies = 0
-        for move in self.position.moves:
-            self.record.add_unlabelled_move(move)
-
-    def play(self, result: SearchResult) -> None:
-        temperature = self.job.settings.temperature_at(self.searched_plies, self.job.generation)
-        move = int(result.moves[pick(result.visit_counts, result.best, temperature, self.rng)])
-        visit_counts = dict(zip(result.moves.tolist(), result.visit_counts.tolist(), strict=True))
-        self.record.add_searched_move(move, visit_counts, result.value)
-        self.position = self.position.after(move)
-        self.searched_plies += 1
-        if self.position.finished:
-            self.record.finish(self.position)
+def style_of(job: SelfPlay) -> Style:
+    settings, gumbel = job.settings, job.settings.search == "gumbel"
+    return Style(
+        **settings.model_dump(include=set(Style._fields) - {"reuse_tree"}),
+        gumbel=gumbel,
+        reuse_tree=settings.reuse_tree and not gumbel,  # halving plans every visit of a fresh root
+        temperatures=np.array([settings.temperature_at(ply, job.generation) for ply in range(job.game.max_plies)]),
+    )
 
 
-def dirichlet_noise(job: SelfPlay, episodes: Sequence[Episode]) -> RootNoise:
-    """A fresh draw for each root, over its legal moves only."""
-    samples = np.zeros((len(episodes), job.game.max_moves), np.float32)
-    for row, episode in zip(samples, episodes, strict=True):
-        count = len(episode.position.legal_moves)
-        row[:count] = episode.rng.dirichlet([job.settings.noise_alpha] * count)
-    return RootNoise(samples, job.settings.noise_weight)
+def open_game(job: SelfPlay, number: int) -> tuple[GameRecord, Position, int]:
+    """A game's record so far, its position after any random moves, and the seed of its searches."""
+    rng, settings = generator(job.seed, number), job.settings
+    record = GameRecord(training_start(job.game, rng))
+    plies = int(rng.integers(settings.random_opening_plies)) + 1 if rng.random() < settings.random_opening_share else 0
+    position = random_opening(job.game, plies, rng, record.start)
+    for move in position.moves:
+        record.add_unlabelled_move(move)
+    return record, position, int(rng.integers(2**63))
+
+
+def write_down(record: GameRecord, turn: Turn) -> None:
+    if turn.policy:
+        record.add_searched_move(turn.move, turn.policy, turn.value)
+    else:
+        record.add_judged_move(turn.move, turn.value)
+    if turn.result is not None:
+        record.finish_with(turn.result)
 
 
 def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord], Effort]:
-    """Play these games side by side, a move at a time, starting a new one whenever one ends."""
-    search = search_for(job.game, job.model, job.device, job.cache_megabytes)
+    """Play these games side by side, starting a new one whenever one ends.
+
+    With a GPU there are two simuls, and the trees of one grow while the network is at work on the other's leaves.
+    """
+    settings, (count, boards) = job.settings, SIMULS[job.device]
+    search = search_for(job.game, job.model, job.device, job.cache_megabytes, settings.precision)
     search.effort = Effort()
-    waiting, playing, records = iter(numbers), list[Episode](), list[GameRecord]()
-    while True:
-        for number in islice(waiting, GAMES_AT_ONCE[job.device] - len(playing)):
-            playing.append(Episode(job, number))
-            records.append(playing[-1].record)
-        if not playing:
-            return records, search.effort
-        positions = [episode.position for episode in playing]
-        results = search.search(
-            positions, Budget(job.settings.simulations), job.settings, dirichlet_noise(job, playing)
-        )
-        for episode, result in zip(playing, results, strict=True):
-            episode.play(result)
-        playing = [episode for episode in playing if not episode.position.finished]
+    room = trees_within(SIMUL_BYTES, job.game, max(settings.simulations, settings.quick_simulations))
+    boards = min(boards, room, ceil(len(numbers) / count))
+    simuls = [Simul(job.game, search, settings, style_of(job), boards) for _ in range(count)]
+    waiting, records, seated = iter(numbers), list[GameRecord](), dict[tuple[Simul, int], GameRecord]()
+    with ThreadPoolExecutor(1) as network:
+        rounds = deque[tuple[Simul, Callable[[], tuple[Floats, Floats]]]]()
+
+        def begin_round(simul: Simul) -> None:
+            for number in islice(waiting, len(simul.free)):
+                record, position, seed = open_game(job, number)
+                records.append(record)
+                seated[simul, simul.seat(position, seed)] = record
+            if simul.is_busy:
+                answers = partial(search.evaluate, simul.gather())
+                rounds.append((simul, network.submit(answers).result if count > 1 else answers))
+
+        for simul in simuls:
+            begin_round(simul)
+        while rounds:
+            simul, answers = rounds.popleft()
+            for turn in simul.answer(*answers()):
+                write_down(seated[simul, turn.board], turn)
+            begin_round(simul)
+    return records, search.effort
+
+
+def made_ready(job: SelfPlay) -> SelfPlay:
+    """A few hasty games compile the search once, here. Their positions set the ranges of an int8 network."""
+    hasty = job.settings.model_copy(update={"simulations": 1, "quick_share": 0.0, "precision": "float32"})
+    quantises = job.device == "cpu" and job.settings.precision in ("auto", "int8") and job.model.int8 is None
+    records, _ = play_games(
+        replace(job, settings=hasty, cache_megabytes=0), range(CALIBRATION_GAMES if quantises else 1)
+    )
+    if not quantises:
+        return job
+    from plyground.models.int8 import with_int8
+
+    planes = replay(job.game, job.model.info.encoding, records).planes.astype(np.float32)
+    return replace(job, model=with_int8(job.model, planes.reshape(-1, *job.model.info.input_shape)))
 
 
 def self_play(
@@ -100,13 +137,14 @@ def self_play(
 
     There are as many as the settings say, or else as many as the allowance pays for.
     """
-    play_games(replace(job, settings=job.settings.model_copy(update={"simulations": 1})), [0])  # compile once, here
+    job, at_once = made_ready(job), prod(SIMULS[job.device])
     started = time.perf_counter()
-    at_once = GAMES_AT_ONCE[job.device]
     records, efforts = list[GameRecord](), list[Effort]()
     with progress(label, job.settings.games) as advance:
         while count := allowance.next_games(records, efforts) if allowance else job.settings.games - len(records):
-            tasks = list(workers.split(range(len(records), len(records) + count), at_once // 3, 4 * at_once))
+            tasks = list(
+                workers.split(range(len(records), len(records) + count), at_once // 3, GAMES_PER_BOARD * at_once)
+            )
             for games, effort in workers.map(partial(play_games, job), tasks):
                 records += games
                 efforts.append(effort)

@@ -26,7 +26,7 @@ class GameRecord:
     policy_visits: list[list[int]] = field(default_factory=list)
     """Raw counts for `policy_moves`, before any temperature."""
     weights: list[float] = field(default_factory=list)
-    """How much there is to learn from the ply: 0 for a random opening move."""
+    """How much there is to learn from the ply: 0 for a random opening move, or after a quick search."""
     values: list[float | None] = field(default_factory=list)
     """The search's value for the side to move, if there was a search."""
 
@@ -38,6 +38,10 @@ class GameRecord:
     def add_searched_move(self, move: int, visit_counts: dict[int, int], value: float | None) -> None:
         self._add(move, {option: visits for option, visits in visit_counts.items() if visits}, 1.0, value)
 
+    def add_judged_move(self, move: int, value: float) -> None:
+        """Its position is not learnt from, but its value counts towards the targets of those before."""
+        self._add(move, {}, 0.0, value)
+
     def add_played_move(self, move: int) -> None:
         """A move to imitate, of a person or an engine."""
         self._add(move, {move: 1}, 1.0, None)
@@ -46,7 +50,11 @@ class GameRecord:
         self._add(move, {}, 0.0, None)
 
     def finish(self, end: Position) -> None:
-        self.result = float(-end.result if len(self.moves) % 2 else end.result)
+        self.finish_with(end.result)
+
+    def finish_with(self, movers_result: int) -> None:
+        """The result is for the side that would move next."""
+        self.result = float(-movers_result if len(self.moves) % 2 else movers_result)
         self.ending = ENDED_BY_RULES
 
     def as_played(self) -> "GameRecord":

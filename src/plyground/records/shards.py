@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -14,7 +15,7 @@ from plyground.games.contract import Game
 from plyground.records.record import GameRecord
 
 FORMAT_VERSION = 1
-GAMES_PER_SHARD = 4096
+GAMES_PER_SHARD, GAMES_PER_BATCH = 4096, 256
 SCHEMA = pa.schema(
     {
         "start": pa.string(),
@@ -31,8 +32,19 @@ SCHEMA = pa.schema(
 
 
 def write_shard(path: Path, game: Game, records: Sequence[GameRecord]) -> None:
-    schema = SCHEMA.with_metadata({"format_version": str(FORMAT_VERSION), "game": game.name})
-    table = pa.Table.from_pylist([vars(record) for record in records], schema)
+    _write_table(path, game, _as_table(records))
+
+
+def _as_table(records: Iterable[GameRecord]) -> pa.Table:
+    """A few games at a time, since as Python's lists they take ten times the memory."""
+    rows, batches = map(vars, records), []
+    while some := list(islice(rows, GAMES_PER_BATCH)):
+        batches.append(pa.RecordBatch.from_pylist(some, SCHEMA))
+    return pa.Table.from_batches(batches, SCHEMA)
+
+
+def _write_table(path: Path, game: Game, table: pa.Table) -> None:
+    table = table.replace_schema_metadata({"format_version": str(FORMAT_VERSION), "game": game.name})
     with atomic(path) as partial, partial.open("wb") as file:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True)
 
@@ -43,13 +55,13 @@ def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> tup
     Return the number of games, and of positions to learn from.
     """
     waiting, games, positions = iter(records), 0, 0
-    if shard := list(islice(waiting, GAMES_PER_SHARD)):
+    if shard := _as_table(islice(waiting, GAMES_PER_SHARD)):
         with atomic(folder) as partial:
             while shard:
-                write_shard(partial / f"{games // GAMES_PER_SHARD:04}.parquet", game, shard)
-                games, positions = games + len(shard), positions + sum(record.lessons for record in shard)
-                shard.clear()
-                shard += islice(waiting, GAMES_PER_SHARD)
+                _write_table(partial / f"{games // GAMES_PER_SHARD:04}.parquet", game, shard)
+                games += len(shard)
+                positions += sum(int(np.count_nonzero(weights.values)) for weights in shard["weights"].chunks)
+                shard = _as_table(islice(waiting, GAMES_PER_SHARD))
     return games, positions
 
 

@@ -27,5 +27,5 @@ def describe(game: Game, records: Sequence[GameRecord]) -> dict[str, float]:
         "first_player_wins": results.count(1) / len(records),
         "draws": results.count(0) / len(records),
         "second_player_wins": results.count(-1) / len(records),
-        "search_entropy": fmean(map(entropy, searches)),
+        "search_entropy": fmean(map(entropy, searches or [[1]])),
     }

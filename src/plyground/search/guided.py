@@ -19,22 +19,15 @@ from plyground.games.rules import Rules
 from plyground.search.budget import Budget
 from plyground.search.cache import Cache, find, new_cache, store
 from plyground.search.evaluator import Evaluator
-from plyground.search.priors import keep_top_priors, mix_in_noise, softmax_priors
+from plyground.search.priors import keep_top_priors, softmax_priors
 from plyground.search.result import SearchResult, read_results
-from plyground.search.selection import PUCT, Selection
+from plyground.search.selection import GUMBEL, PUCT, Selection
 from plyground.search.settings import PuctSettings
 from plyground.search.simulation import back_up, descend, expand, wants_more
-from plyground.search.tree import NODE, ROOT, Forest, Tree, nodes_needed, plant, tree_in
+from plyground.search.tree import Forest, Tree, plant, tree_in, trees_within
 
 FOREST_BYTES = 128 * 2**20
 REQUEST = np.dtype([("tree", np.int64), ("symmetry", np.int64), ("key", np.uint64)])
-
-
-class RootNoise(NamedTuple):
-    """samples: (positions, max moves), a probability for each legal move"""
-
-    samples: Floats
-    weight: float
 
 
 class Batch(NamedTuple):
@@ -49,7 +42,6 @@ class Guide(NamedTuple):
 
     selection: Selection
     top_k: int
-    noise: RootNoise
     viewer: Viewer
     cache: Cache
 
@@ -73,53 +65,42 @@ class GuidedSearch:
         self.cache = new_cache(game.actions, cache_megabytes)
         self.effort = Effort()
 
-    def search(
-        self,
-        positions: list[Position],
-        budget: Budget,
-        settings: PuctSettings,
-        noise: RootNoise | None = None,
-    ) -> list[SearchResult]:
-        """One result a position. They are searched in groups whose trees fit the memory limit."""
-        noise = noise or RootNoise(np.zeros((0, 0), np.float32), 0.0)
-        tree_bytes = nodes_needed(positions[0].game, budget.simulations) * NODE.itemsize
-        size = 1 if budget.seconds else max(1, FOREST_BYTES // tree_bytes)  # a clock is not to be shared
-        results = []
-        for start in range(0, len(positions), size):
-            group = slice(start, start + size)
-            results += self._search(positions[group], budget, settings, RootNoise(noise.samples[group], noise.weight))
-        return results
+    def search(self, positions: list[Position], budget: Budget, settings: PuctSettings) -> list[SearchResult]:
+        """One result a position. They are searched in groups that fit the memory limit, or alone if on a clock."""
+        size = 1 if budget.seconds else trees_within(FOREST_BYTES, positions[0].game, budget.simulations)
+        groups = (positions[start : start + size] for start in range(0, len(positions), size))
+        return [result for group in groups for result in self._search(group, budget, settings)]
 
-    def _search(
-        self, positions: list[Position], budget: Budget, settings: PuctSettings, noise: RootNoise
-    ) -> list[SearchResult]:
-        forest = plant(positions, budget.simulations)
-        reduction = settings.first_play_reduction
-        selection = Selection(PUCT, settings.c_puct, settings.proofs, reduction is not None, reduction or 0.0)
-        guide = Guide(selection, settings.top_k or 0, noise, self.viewer, self.cache)
-        batch = Batch(
-            np.zeros(len(positions), REQUEST), np.zeros((len(positions), *self.viewer.flat.shape), np.float32)
-        )
+    def guide(self, settings: PuctSettings, gumbel: bool = False) -> Guide:
+        rule, reduction = GUMBEL if gumbel else PUCT, settings.first_play_reduction
+        selection = Selection(rule, settings.c_puct, settings.proofs, reduction is not None, reduction or 0.0)
+        return Guide(selection, settings.top_k or 0, self.viewer, self.cache)
+
+    def batch(self, size: int) -> Batch:
+        return Batch(np.zeros(size, REQUEST), np.zeros((size, *self.viewer.flat.shape), np.float32))
+
+    def evaluate(self, planes: Floats) -> tuple[Floats, Floats]:
+        started = time.perf_counter()
+        answers = self.evaluator(planes.reshape(len(planes), *self.viewer.planes.shape))
+        self.effort.network_seconds += time.perf_counter() - started
+        return answers
+
+    def _search(self, positions: list[Position], budget: Budget, settings: PuctSettings) -> list[SearchResult]:
+        forest, guide, batch = plant(positions, budget.simulations), self.guide(settings), self.batch(len(positions))
 
         def search_up_to(simulations: int) -> None:
-            while count := _gather_leaves(self.rules, forest, guide, batch, simulations):
-                _answer_leaves(self.rules, forest, guide, batch, *self._evaluate(batch.planes[:count]))
+            while count := gather_leaves(self.rules, forest, guide, batch, simulations):
+                self.effort.evaluations += count
+                answer_leaves(self.rules, forest, guide, batch, *self.evaluate(batch.planes[:count]))
 
         budget.spend(search_up_to, stride=4 if budget.seconds else 16_384)
         results = read_results(self.rules, forest, settings.proofs)
         self.effort.simulations += sum(result.simulations for result in results)
         return results
 
-    def _evaluate(self, planes: Floats) -> tuple[Floats, Floats]:
-        started = time.perf_counter()
-        answers = self.evaluator(planes.reshape(len(planes), *self.viewer.planes.shape))
-        self.effort.evaluations += len(planes)
-        self.effort.network_seconds += time.perf_counter() - started
-        return answers
-
 
 @entry_point
-def _gather_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, simulations: int) -> int:
+def gather_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, simulations: int) -> int:
     """Run each tree until it needs the network or has had its simulations. Return the size of the batch."""
     count = 0
     for index in range(len(forest.cursors)):
@@ -134,14 +115,7 @@ def _gather_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, sim
             key = guide.viewer.keys[symmetry]
             row = find(guide.cache, key)
             if row >= 0:
-                _finish(
-                    tree,
-                    index,
-                    guide,
-                    guide.viewer.moves[symmetry],
-                    guide.cache.logits[row],
-                    guide.cache.values[row],
-                )
+                _finish(tree, guide, guide.viewer.moves[symmetry], guide.cache.logits[row], guide.cache.values[row])
                 continue
             request = batch.requests[count]
             request.tree, request.symmetry, request.key = index, symmetry, key
@@ -152,21 +126,19 @@ def _gather_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, sim
 
 
 @entry_point
-def _answer_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, logits: Floats, values: Floats) -> None:
+def answer_leaves(rules: Rules, forest: Forest, guide: Guide, batch: Batch, logits: Floats, values: Floats) -> None:
     for row in range(len(values)):
         request = batch.requests[row]
         store(guide.cache, request.key, logits[row], values[row])
         tree = tree_in(forest, request.tree)
-        _finish(tree, request.tree, guide, guide.viewer.moves[request.symmetry], logits[row], values[row])
+        _finish(tree, guide, guide.viewer.moves[request.symmetry], logits[row], values[row])
 
 
 @kernel
-def _finish(tree: Tree, index: int, guide: Guide, turned_moves: Ints, logits: Floats, value: float) -> None:
+def _finish(tree: Tree, guide: Guide, turned_moves: Ints, logits: Floats, value: float) -> None:
     """End a simulation with the network's opinion of its leaf."""
     leaf = tree.nodes[tree.cursor.leaf]
     softmax_priors(tree, leaf, logits, turned_moves)
     if guide.top_k > 0:
         keep_top_priors(tree, leaf, guide.top_k)
-    if tree.cursor.leaf == ROOT and guide.noise.weight > 0:
-        mix_in_noise(tree, leaf, guide.noise.samples[index], guide.noise.weight)
     back_up(tree, float(value), guide.selection)

@@ -4,6 +4,7 @@ from math import exp, inf
 
 from plyground.games.arrays import Floats, Ints, Record
 from plyground.games.compiling import kernel
+from plyground.search.chance import log_gamma_draw, softmax_in_place
 from plyground.search.tree import Tree, children
 
 
@@ -41,7 +42,11 @@ def keep_top_priors(tree: Tree, node: Record, top_k: int) -> None:
 
 
 @kernel
-def mix_in_noise(tree: Tree, root: Record, noise: Floats, weight: float) -> None:
-    """P = (1 - weight) * p + weight * noise, so that self-play also tries moves that the network dislikes."""
+def mix_in_noise(tree: Tree, root: Record, weight: float, alpha: float) -> None:
+    """P = (1 - weight) * p + weight * Dirichlet(alpha), so that self-play also tries unlikely moves."""
+    noise = tree.scores[: root.child_count]
+    for column in range(len(noise)):
+        noise[column] = log_gamma_draw(tree.cursor, alpha)
+    softmax_in_place(noise)
     for column, index in enumerate(children(root)):
         tree.nodes[index].prior = (1 - weight) * tree.nodes[index].prior + weight * noise[column]

@@ -59,16 +59,24 @@ def _read_roots(
     for row in range(len(forest.cursors)):
         tree = tree_in(forest, row)
         root = tree.nodes[ROOT]
-        best = _best_child(tree, proofs)
+        best, value = read_root(tree, proofs, moves[row], counts[row])
         for column, index in enumerate(children(root)):
-            child = tree.nodes[index]
-            moves[row, column], priors[row, column] = child.move, child.prior
-            if not (proofs and _is_outdone(root, child)):
-                counts[row, column] = max(child.visits, int(root.proven or index == best))
-        chosen = tree.nodes[best]
-        value = mean_value(chosen) if chosen.visits > 0 or chosen.proven else -mean_value(root)
+            priors[row, column] = tree.nodes[index].prior
         verdicts.append((best - root.first_child, value))
     return verdicts
+
+
+@kernel
+def read_root(tree: Tree, proofs: bool, moves: Ints, counts: Ints) -> tuple[int, float]:
+    """List each move and its count, as in `SearchResult`. Return the best child and its value."""
+    root, best = tree.nodes[ROOT], _best_child(tree, proofs)
+    for column, index in enumerate(children(root)):
+        child = tree.nodes[index]
+        moves[column] = child.move
+        is_ruled_out = proofs and _is_outdone(root, child)
+        counts[column] = 0 if is_ruled_out else max(child.visits, int(root.proven or index == best))
+    chosen = tree.nodes[best]
+    return best, mean_value(chosen) if chosen.visits > 0 or chosen.proven else -mean_value(root)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Which child a simulation follows: UCT for plain MCTS, PUCT when a network gives priors."""
+"""Which child a simulation follows: UCT for plain MCTS, and PUCT or Gumbel's rule when a network gives priors."""
 
 from math import inf, log, sqrt
 from typing import NamedTuple
@@ -6,16 +6,17 @@ from typing import NamedTuple
 from plyground.games.arrays import Record
 from plyground.games.bits import random_below
 from plyground.games.compiling import kernel
-from plyground.search.tree import LOSS, Tree, children, mean_value
+from plyground.search.gumbel import select_by_gumbel
+from plyground.search.tree import LOSS, ROOT, Tree, children, mean_value
 
-UCT, PUCT = 0, 1
+UCT, PUCT, GUMBEL = 0, 1, 2
 LAST_RESORT = -1e9
 
 
 class Selection(NamedTuple):
     rule: int
     exploration: float
-    """The constant c of either rule."""
+    """The constant c of UCT or PUCT."""
     proofs: bool = False
     first_play_from_parent: bool = False
     """Whether an untried move is guessed to be worth its parent's value less the reduction, or else 0."""
@@ -72,7 +73,10 @@ def select_by_puct(tree: Tree, parent: Record, selection: Selection) -> int:
 
 
 @kernel
-def select_child(tree: Tree, parent: Record, selection: Selection) -> int:
+def select_child(tree: Tree, index: int, selection: Selection) -> int:
+    parent = tree.nodes[index]
+    if selection.rule == GUMBEL:
+        return select_by_gumbel(tree, parent, index == ROOT, selection.proofs)
     if selection.rule == UCT:
         return select_by_uct(tree, parent, selection)
     return select_by_puct(tree, parent, selection)

@@ -14,7 +14,7 @@ def wants_more(tree: Tree, simulations: int) -> bool:
     """The root's first visit only expands it, so it does not count as a simulation."""
     root = tree.nodes[ROOT]
     has_room = tree.cursor.size + len(tree.moves) <= len(tree.nodes)
-    return bool(root.visits <= simulations and has_room and not root.proven)
+    return bool(root.visits <= min(simulations, tree.cursor.simulations) and has_room and not root.proven)
 
 
 @kernel
@@ -22,7 +22,7 @@ def descend(rules: Rules, tree: Tree, selection: Selection) -> Record:
     """Follow the selection rule from the root, playing the moves, to a node that is new or proven."""
     index, ply = ROOT, tree.cursor.root_ply
     while tree.nodes[index].child_count > 0 and not tree.nodes[index].proven:
-        index = select_child(tree, tree.nodes[index], selection)
+        index = select_child(tree, index, selection)
         push(rules, tree.line, ply, tree.nodes[index].move)
         ply += 1
     tree.cursor.leaf, tree.cursor.leaf_ply = index, ply

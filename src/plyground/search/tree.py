@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from plyground.games.arrays import Ints, Record, Records
+from plyground.games.arrays import Doubles, Ints, Record, Records
 from plyground.games.compiling import kernel
 from plyground.games.contract import Game
 from plyground.games.line import Line
@@ -18,6 +18,8 @@ from plyground.games.position import Position
 ROOT = 0
 WIN, DRAW, LOSS = 1, 0, -1
 MAX_SIMULATIONS = 1_000_000
+IDLE = -1
+"""The simulations of a tree that has no position."""
 MAX_NODES = 2**24  # 470 MB; a search stops early if its tree is full
 
 NODE = np.dtype(
@@ -41,28 +43,34 @@ CURSOR = np.dtype(
         ("root_ply", np.int64),
         ("leaf", np.int64),  # where the simulation in progress has got to
         ("leaf_ply", np.int64),
+        ("simulations", np.int64),  # this tree's own limit
         ("random", np.uint64),
+        ("gumbel_seed", np.uint64),  # this and the rest serve self-play
+        ("first_ply", np.int64),
+        ("is_quick", np.int64),
     ]
 )
 
 
 class Tree(NamedTuple):
-    """One tree's share of a forest. `moves` is scratch space for listing legal moves."""
+    """One tree's share of a forest. `moves` and `scores` are scratch space, with room for each legal move."""
 
     nodes: Records
     cursor: Record
     line: Line
     moves: Ints
+    scores: Doubles
 
 
 class Forest(NamedTuple):
-    """Trees that grow side by side, one for each position. Every array but `moves` has a row a tree."""
+    """Trees that grow side by side, one for each position. They share their scratch space."""
 
     nodes: Records
     cursors: Records
     states: Ints
     keys: Ints
     moves: Ints
+    scores: Doubles
 
 
 def nodes_needed(game: Game, simulations: int) -> int:
@@ -70,18 +78,28 @@ def nodes_needed(game: Game, simulations: int) -> int:
     return min(MAX_NODES, 1 + (simulations + 1) * game.max_moves)
 
 
-def plant(positions: list[Position], simulations: int) -> Forest:
-    """A bare root for each position, with room to grow."""
-    game, count = positions[0].game, len(positions)
+def trees_within(size: int, game: Game, simulations: int) -> int:
+    """How many fit in so many bytes, and at least one."""
+    return max(1, size // (nodes_needed(game, simulations) * NODE.itemsize))
+
+
+def bare_forest(game: Game, count: int, simulations: int) -> Forest:
+    """Roots with room to grow, and no positions yet."""
     forest = Forest(
         nodes=np.empty((count, nodes_needed(game, simulations)), NODE),
         cursors=np.zeros(count, CURSOR),
         states=np.empty((count, game.max_plies + 1, len(game.start)), np.int64),
         keys=np.empty((count, game.max_plies + 1), np.int64),
         moves=np.empty(game.max_moves, np.int64),
+        scores=np.empty(game.max_moves, np.float64),
     )
     forest.nodes[:, ROOT] = 0
-    forest.cursors["size"] = 1
+    forest.cursors["size"], forest.cursors["simulations"] = 1, simulations
+    return forest
+
+
+def plant(positions: list[Position], simulations: int) -> Forest:
+    forest = bare_forest(positions[0].game, len(positions), simulations)
     forest.cursors["root_ply"] = [
         position.copy_into(Line(states, keys))
         for position, states, keys in zip(positions, forest.states, forest.keys, strict=True)
@@ -92,7 +110,14 @@ def plant(positions: list[Position], simulations: int) -> Forest:
 @njit(inline="always")  # type: ignore[untyped-decorator]  # a call could not return the cursor by reference
 def tree_in(forest: Forest, index: int) -> Tree:
     line = Line(forest.states[index], forest.keys[index])
-    return Tree(forest.nodes[index], forest.cursors[index], line, forest.moves)
+    return Tree(forest.nodes[index], forest.cursors[index], line, forest.moves, forest.scores)
+
+
+@kernel
+def clear(tree: Tree) -> None:
+    root = tree.nodes[ROOT]
+    root.visits, root.value_sum, root.child_count, root.proven = 0, 0.0, 0, False
+    tree.cursor.size = 1
 
 
 @kernel

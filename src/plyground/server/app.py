@@ -114,8 +114,10 @@ def new_server(catalogue: Catalogue, front_end: Path, host: str, port: int) -> A
     app = new_app(catalogue, front_end, [*LOCAL_NAMES, host] if _is_loopback(host) else None)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        limits = {"threads": MAX_WAITING + SPARE_THREADS, "max_request_body_size": 16 * MAX_BODY_BYTES}
-        return create_server(app, host=host, port=port, connection_limit=400, **limits)
+        threads, body = MAX_WAITING + SPARE_THREADS, 16 * MAX_BODY_BYTES
+        return create_server(
+            app, host=host, port=port, threads=threads, connection_limit=400, max_request_body_size=body
+        )
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise UserError(

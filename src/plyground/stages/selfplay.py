@@ -41,4 +41,4 @@ def run(params: Params, layout: Layout, generation: int, allowance: Allowance | 
 
 def _as_text(game: Game, record: GameRecord) -> str:
     end = reduce(Position.after, record.moves, start_position(game, record.start))
-    return f"{end}\n{end.verdict()}; random opening moves: {record.weights.count(0)}\n{game.draw(end.state)}"
+    return f"{end}\n{end.verdict()}; random opening moves: {record.values.count(None)}\n{game.draw(end.state)}"

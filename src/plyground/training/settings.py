@@ -10,6 +10,7 @@ from plyground.settings import Settings
 class OptimiserSettings(Settings):
     """What every way of learning shares."""
 
+    optimiser: Literal["adamw", "muon"] = "adamw"
     batch_size: int = Field(256, ge=2, le=65_536)
     learning_rate: float = Field(4e-3, gt=0, le=1)
     weight_decay: float = Field(0.05, ge=0, le=1)

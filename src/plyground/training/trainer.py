@@ -20,7 +20,10 @@ from plyground.models.model import Model
 from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
 from plyground.training.distributed import LocalDDP, quiet_lightning
+from plyground.training.muon import Muon
 from plyground.training.settings import OptimiserSettings
+
+FEWEST_HIDDEN_UNITS = 8
 
 
 class ShowProgress(Callback):
@@ -72,9 +75,15 @@ def trainable(model: Model) -> Network:
 def new_optimiser(network: Network, settings: OptimiserSettings, learning_rate: float) -> torch.optim.AdamW:
     matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
     biases_and_scales = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
-    groups: list[dict[str, Any]] = [{"params": matrices}, {"params": biases_and_scales, "weight_decay": 0.0}]
+    last_layers = {parameter for parameter in matrices if len(parameter) < FEWEST_HIDDEN_UNITS}
+    groups: list[dict[str, Any]] = [
+        {"params": [parameter for parameter in matrices if parameter not in last_layers]},
+        {"params": [parameter for parameter in matrices if parameter in last_layers]},
+        {"params": biases_and_scales, "weight_decay": 0.0},
+    ]
     fused = matrices[0].device.type != "mps" and settings.precision == "32-true"  # or Lightning cannot clip
-    return torch.optim.AdamW(groups, lr=learning_rate, weight_decay=settings.weight_decay, fused=fused)
+    kind = Muon if settings.optimiser == "muon" else torch.optim.AdamW
+    return kind(groups, lr=learning_rate, weight_decay=settings.weight_decay, fused=fused)
 
 
 def logged_figures(trainer: Trainer) -> dict[str, float]:

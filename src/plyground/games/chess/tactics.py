@@ -69,11 +69,10 @@ def wins_at_least(state: State, move: int, least: int) -> bool:
 @kernel
 def _all_attackers(board: Board, square: int, occupied: Bits) -> Bits:
     below = bit(square) >> 7 & ~LEFT_EDGE | bit(square) >> 9 & ~RIGHT_EDGE
-    found: Bits = board.pawns & (PAWN_ATTACKS[square] & board.theirs | below & board.ours)
+    found = board.pawns & (PAWN_ATTACKS[square] & board.theirs | below & board.ours)
     found |= KNIGHT_ATTACKS[square] & board.knights | KING_ATTACKS[square] & board.kings
     found |= bishop_attacks(square, occupied) & (board.bishops | board.queens)
-    found |= rook_attacks(square, occupied) & (board.rooks | board.queens)
-    return found
+    return Bits(found | rook_attacks(square, occupied) & (board.rooks | board.queens))
 
 
 @kernel

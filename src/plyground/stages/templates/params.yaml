@@ -15,6 +15,11 @@ network:
 selfplay:
   games: 3000                     # each generation
   simulations: 16                 # each move
+  search: puct                    # or gumbel, which needs no c_puct, noise or temperature
+  quick_share: 0.0                # the share of moves that get a quick search, and teach no policy
+  quick_simulations: 4            # for each of those
+  reuse_tree: false               # puct only: a search starts from what the last one found
+  precision: float32              # or int8, float16 (GPU) or auto: the quickest that agrees with float32
   c_puct: 0.796                   # exploration: higher trusts the priors for longer
   first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
   proofs: true                    # pass certain wins, draws and losses up the tree
@@ -38,7 +43,8 @@ train:
   search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
   validation_share: 0.04          # whole games that are never trained on
   batch_size: 256
-  learning_rate: 0.004            # AdamW's peak in generation 1; within a generation it falls along a cosine
+  optimiser: adamw                # or muon
+  learning_rate: 0.004            # the peak in generation 1; within a generation it falls along a cosine
   final_learning_rate: 0.001      # the peak falls along a cosine to this,
   schedule_generations: 9         # by this generation, and then stays there
   weight_decay: 0.05
