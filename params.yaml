@@ -9,7 +9,9 @@ network:
   blocks: 3
   channels: 32
   attention_heads: 2              # transformer only; must divide channels
-  heads: dense                    # dense fits any game; cells is smaller, for a game whose moves are cells
+  heads: dense                    # dense fits any game; cells is smaller, for a game whose moves are cells; routes for chess
+  value: tanh                     # or wdl: win, draw and loss
+  policy: true                    # false learns the value alone
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:

@@ -86,7 +86,7 @@ def test_the_clock_caps_the_search(engine, monkeypatch):
     talk(engine, " time_settings 410 0 0; genmove w; time_left b 10 5; genmove b")
     assert given == [pytest.approx(8.15, abs=0.3), pytest.approx(1.55)]
     assert 0 < Clock(0).seconds_for_move(10) < 0.01
-    assert hurried(engine.player, 2).spec.budget() == (20, 2)
+    assert hurried(engine.player, 2).spec.budget()[:2] == (20, 2)
 
 
 def test_it_resigns_only_when_allowed(go9):

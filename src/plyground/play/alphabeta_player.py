@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 import safetensors.numpy
@@ -21,6 +22,7 @@ from plyground.search.alphabeta.searcher import AlphaBeta
 class AlphaBetaPlayer(Searcher):
     """On a clock it keeps its table from move to move. To a fixed depth it starts afresh, and so is repeatable."""
 
+    games_at_once: ClassVar[int] = 1
     spec: MinimaxSpec
     model: Model | None = None
     device: Device = "cpu"

@@ -125,7 +125,7 @@ class Match(NamedTuple):
 
     def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[Fixture]]]:
         largest = min(largest, *(player.games_at_once for player in self.players))
-        return [(self, part) for part in workers.split(self.fixtures(), 4, largest)]
+        return [(self, part) for part in workers.split(self.fixtures(), min(4, largest), largest)]
 
 
 def play_match(

@@ -78,6 +78,7 @@ go9:                              # from nothing, which takes hours; pipelines/g
 chess:                            # from nothing, which takes far more than two cores to get strong
   game: chess
   generations: 24
+  network: {heads: routes}
   selfplay: {games: 200, simulations: 32, noise_alpha: 0.3, random_opening_plies: 6}
   train: {search_value_share: 0.05, schedule_generations: 24, max_window: 4}
   evaluate: {opponents: [random, "minimax:depth=1", "minimax:depth=2"], games: 40, baseline_games: 100}
