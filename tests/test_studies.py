@@ -73,7 +73,7 @@ def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_proje
 
 
 def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails(sweep, cli, empty_project):
-    space = "sweep.training.space={simulations: {choices: [4, 32]}, network.attention_heads: {low: 2, high: 4}}"
+    space = "sweep.training.space={simulations: {choices: [4, 16]}, network.attention_heads: {low: 2, high: 4}}"
     found = sweep("sweep.study=training", "network.kind=transformer", "sweep.training.trials=8", space)
     _, _, children = family(empty_project)
     failed = [run for run in children if run.info.status == "FAILED"]
