@@ -15,10 +15,13 @@ class Allowance(NamedTuple):
     samples_per_position: float
 
     def next_games(self, records: Sequence[GameRecord], efforts: Sequence[Effort]) -> int:
-        """How many more games to play before looking again: half of what seems to be left, so as not to overshoot."""
+        """How many more games to play before looking again: half of what seems to be left, so as not to overshoot.
+
+        The first few may be short by chance, so their number at most triples.
+        """
         if not records:
             return FIRST_GAMES
         positions = sum(sum(record.weights) for record in records)
         spent = sum(effort.evaluations for effort in efforts) + positions * self.samples_per_position
         affordable = round((self.compute - spent) * len(records) / spent)
-        return max(0, min(affordable, affordable // 2 + 1, 8 * len(records)))
+        return max(0, min(affordable, affordable // 2 + 1, 2 * len(records)))
