@@ -11,8 +11,10 @@ quick:                            # the whole chain in a few minutes, to see it 
   choose: {champion_games: 10}
 
 nnue:                             # the shipped NNUE's run, with master games in `data.files`
-  generate: {games: 20000}
-  train: {samples: 25000000}
+  generate: {games: 28000, depth: 4}
+  label: {games: 26000, depth: 4}
+  network: {channels: 128}
+  train: {samples: 30000000}
   elo: {games: 100}
 
 hybrid:                           # a small residual network under alpha-beta; `network.policy: false` leaves the value
