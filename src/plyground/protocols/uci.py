@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from plyground.errors import UserError, excerpt
 from plyground.games.chess.fen import START, as_fen
@@ -17,8 +18,8 @@ from plyground.play.players import Player
 from plyground.protocols.uci_options import CHECKS, SPINS, greeting
 from plyground.protocols.uci_search import Thought
 
-PLIES_KEPT = 300
-"""Of a longer game, at least this many plies are kept: far more than a repetition can span."""
+PLIES_KEPT = 100
+"""Of a longer game, at least this many plies are kept, which is all that a repetition can span."""
 
 
 class UciEngine:
@@ -118,11 +119,17 @@ class UciEngine:
 def _replayed(game: Game, fen: str, moves: list[str]) -> Position:
     """Draws are the GUI's to claim, so up to and including this position none is."""
     while len(moves) > 2 * PLIES_KEPT:
-        fen, moves = as_fen(_replayed(game, fen, moves[:PLIES_KEPT]).state), moves[PLIES_KEPT:]
+        fen, moves = _fen_after(game, fen, *moves[:PLIES_KEPT]), moves[PLIES_KEPT:]
     position = start_position(game, f"{as_fen(start_position(game, fen).state)} play_on={len(moves) + 1}")
     for move in moves:
         position = position.after(read_move(position, move))
     return position
+
+
+@lru_cache(maxsize=64)
+def _fen_after(game: Game, fen: str, *moves: str) -> str:
+    """A GUI sends the whole game again for each move, and replaying a long one would cost time on the clock."""
+    return as_fen(_replayed(game, fen, list(moves)).state)
 
 
 def _with_hash(player: Player, megabytes: int) -> Player:

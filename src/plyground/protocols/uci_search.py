@@ -110,7 +110,8 @@ class Thought(threading.Thread):
         if clock is None:
             return fixed, fixed
         left, moves = max(0.0, self.limits[clock] / 1000 - self.overhead), self.limits.get("movestogo") or MOVES_TO_COME
-        share = left / max(1, min(moves + 1, 2 * MOVES_TO_COME)) + 0.7 * self.limits.get(f"{clock[0]}inc", 0) / 1000
+        bonus = min(0.7 * self.limits.get(f"{clock[0]}inc", 0) / 1000, left / MOVES_TO_COME)  # a low clock recovers
+        share = left / max(1, min(moves + 1, 2 * MOVES_TO_COME)) + bonus
         return min(fixed, share, left / 2), min(fixed, MOST_OVERRUN * share, left / 2)
 
     def _report(self, progress: Progress) -> None:
