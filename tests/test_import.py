@@ -178,3 +178,4 @@ def test_no_folder_of_the_users_is_replaced(cli, tmp_path):
 def test_ranks_and_ratings_share_a_scale():
     texts = ("1k", "1d", "17k*", "15级", "2 dan", "9p", "2250?", "-8k", "0k", "12d", "")
     assert [parse_rating(text) for text in texts] == [2000, 2100, 400, 600, 2200, 2940, 2250, None, None, None, None]
+    assert [parse_rating(text) for text in ("1,736", "1.736", "1\u00a0736", "1736.250")] == [1736] * 4

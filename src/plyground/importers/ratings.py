@@ -8,6 +8,7 @@ KYU, DAN, PROFESSIONAL = "k级級급", "d段단", "p"
 
 def parse_rating(text: str) -> float | None:
     """Such as `2250`, `2250?`, `3k`, `17k*`, `2 dan` or `9p`. None if it is neither a rating nor a rank."""
+    text = re.sub(r"^\s*([1-3])[,.'\s](\d{3})\b", r"\1\2", text)  # a spreadsheet's thousands
     found = re.match(r"\s*(\d{1,4})(?:\.\d+)?\s*(\w?)", text.lower())
     if found is None:
         return None
