@@ -32,6 +32,18 @@ GENERATIONS, FIRST_GAMES_A_SECOND = 6, 2
 SHORT_RUN = {"generations": GENERATIONS, "train.schedule_generations": GENERATIONS, "workers": 1, "device": "cpu"}
 CHANGES = {
     "the defaults": {},
+    "int8 self-play": {"selfplay.precision": "int8"},
+    "no evaluation cache": {"cache_megabytes": 0},
+    "tree reuse": {"selfplay.reuse_tree": True},
+    "Gumbel search": {"selfplay.search": "gumbel"},
+    "playout caps": {"selfplay.simulations": 32, "selfplay.quick_share": 0.5, "selfplay.quick_simulations": 8},
+    "no proofs": {"selfplay.proofs": False},
+    "no random openings": {"selfplay.random_opening_share": 0},
+    "the outcome alone as value target": {"train.search_value_share": 0},
+    "repeats not merged": {"train.merge_repeats": False},
+    "a window that does not grow": {"train.window_growth": 0},
+    "one sample for each position": {"train.samples_per_position": 1},
+    "Muon": {"train.optimiser": "muon", "train.learning_rate": 0.02, "train.final_learning_rate": 0.005},
 }
 
 
