@@ -5,9 +5,11 @@ from support import FIXTURES, random_game
 
 from plyground import UserError
 from plyground.games.conformance import planes_of
-from plyground.records.examples import examples_from, value_targets
+from plyground.records.examples import Examples, examples_from
+from plyground.records.plies import plies_of, value_targets
 from plyground.records.position_list import read_positions
 from plyground.records.record import GameRecord
+from plyground.records.replay import half_bits
 from plyground.records.shards import read_shard, write_shard
 from plyground.records.solved import read_solved, write_solved
 from plyground.records.statistics import describe
@@ -64,10 +66,29 @@ def test_a_record_that_breaks_the_rules_is_refused(connect4, field):
 
 
 def test_value_targets_are_for_the_mover_and_blend_backwards(connect4):
-    assert value_targets(record_of(connect4.position("1212121")), 0) == [1, -1, 1, -1, 1, -1, 1]
-    assert value_targets(record_of(connect4.position("12121232")), 0) == [-1, 1] * 4
-    blended = value_targets(record_of(connect4.position("1212121"), [0, 0, 0, 0, 0.5, 0, 1]), 0.5)
-    assert blended[-3:] == [0.5, -0.5, 1]
+    won, lost = connect4.position("1212121"), connect4.position("12121232")
+    outcomes = value_targets(plies_of(connect4, [record_of(won), record_of(lost)]), 0)
+    assert outcomes.tolist() == [1, -1, 1, -1, 1, -1, 1] + [-1, 1] * 4
+    blended = value_targets(plies_of(connect4, [record_of(won, [0, 0, 0, 0, 0.5, 0, 1])]), 0.5)
+    assert blended[-3:].tolist() == [0.5, -0.5, 1]
+
+
+def test_games_replayed_together_give_what_each_gives_alone(othello6):
+    records = [record_of(random_game(othello6, seed)[-1]) for seed in range(6)]
+    records[2].ending, records[3] = "time", GameRecord()
+    together = examples_from(othello6, "discs", records, 0.3)
+    alone = Examples.join([examples_from(othello6, "discs", [record], 0.3) for record in records])
+    assert (together.policies != alone.policies).nnz == 0
+    for name in ("planes", "values", "owners", "keys"):
+        assert np.array_equal(getattr(together, name), getattr(alone, name), equal_nan=True)
+    assert len(examples_from(othello6, "discs", [], 0)) == 0
+
+
+def test_planes_are_rounded_as_numpy_rounds_them():
+    rng = np.random.default_rng(0)
+    numbers = rng.choice([-1, 1], 2000) * 2 ** rng.uniform(-14, 15, 2000)
+    numbers = np.float32([0, 1, -1, 2049, 2051, np.inf, *numbers])
+    assert [half_bits(number) for number in numbers] == numbers.astype(np.float16).view(np.uint16).tolist()
 
 
 def test_a_drawn_othello_game_gives_both_sides_target_zero(othello6):

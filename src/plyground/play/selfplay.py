@@ -22,6 +22,7 @@ from plyground.play.allowance import Allowance
 from plyground.play.openings import random_opening, training_start
 from plyground.play.seeds import generator
 from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.records.plies import plies_of
 from plyground.records.record import GameRecord
 from plyground.records.replay import replay
 from plyground.search.guided import Effort
@@ -126,7 +127,7 @@ def made_ready(job: SelfPlay) -> SelfPlay:
         return job
     from plyground.models.int8 import with_int8
 
-    planes = replay(job.game, job.model.info.encoding, records).planes.astype(np.float32)
+    planes = replay(job.game, job.model.info.encoding, plies_of(job.game, records)).planes.astype(np.float32)
     return replace(job, model=with_int8(job.model, planes.reshape(-1, *job.model.info.input_shape)))
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
-from math import isnan
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
 from plyground.games.arrays import Floats, Ints
 from plyground.games.contract import Game
-from plyground.records.record import UNEARNED_ENDINGS, GameRecord
+from plyground.records.plies import Plies, plies_of, value_targets
+from plyground.records.record import GameRecord
 from plyground.records.replay import replay
 
 
@@ -67,40 +67,21 @@ class Examples:
         return type(self)(self.planes[first], policies, values, owners, weights, keys, self.legal[first])
 
 
-def value_targets(record: GameRecord, search_share: float) -> list[float]:
-    """z at each ply, for its mover: z = share * search value + (1 - share) * the next ply's z, negated.
-
-    With a share of 0 this is the outcome. More lets a position be judged by the searches that followed it,
-    rather than by a blunder many moves later.
-    """
-    result = None if record.ending in UNEARNED_ENDINGS else record.result
-    target = np.nan if result is None else result * (-1) ** len(record.moves)
-    targets = []
-    for value in reversed(record.values):
-        target = -target
-        if value is not None:
-            target = value if isnan(target) else search_share * value + (1 - search_share) * target
-        targets.append(target)
-    return targets[::-1]
-
-
 def examples_from(
-    game: Game, encoding: str, records: Sequence[GameRecord], search_share: float, legal_only: bool = False
+    game: Game, encoding: str, records: Sequence[GameRecord] | pa.Table, search_share: float, legal_only: bool = False
 ) -> Examples:
-    """Every ply of the records that has a weight."""
-    planes, keys, symmetries, owners, legal = replay(game, encoding, records)
-    values = np.array([z for record in records for z in value_targets(record, search_share)], np.float32)
-    weights = np.array([weight for record in records for weight in record.weights], np.float32)
-    policies = _policy_targets(records, game.symmetries_for(encoding).moves, symmetries)
-    examples = Examples(planes, policies, values, owners, weights, keys, legal if legal_only else legal[:, :0])
-    return examples.take(np.flatnonzero(weights > 0))
+    """Every ply that has a weight, of records or of rows of a shard."""
+    plies = plies_of(game, records)
+    planes, keys, symmetries, owners, legal = replay(game, encoding, plies)
+    policies = _policy_targets(plies, game.symmetries_for(encoding).moves, symmetries)
+    values = value_targets(plies, search_share)
+    examples = Examples(planes, policies, values, owners, plies.weights, keys, legal if legal_only else legal[:, :0])
+    return examples.take(np.flatnonzero(plies.weights > 0))
 
 
-def _policy_targets(records: Sequence[GameRecord], turned_moves: Ints, symmetries: Ints) -> Any:
+def _policy_targets(plies: Plies, turned_moves: Ints, symmetries: Ints) -> Any:
     """pi: each ply's visit counts divided by their sum, turned as its planes were."""
-    moves = [ply for record in records for ply in record.policy_moves]
-    visits = np.fromiter((count for record in records for ply in record.policy_visits for count in ply), np.float32)
-    rows = np.repeat(np.arange(len(moves)), [len(ply) for ply in moves])
-    columns = turned_moves[symmetries[rows], np.fromiter(chain.from_iterable(moves), np.int64)]
-    shares = (visits / np.bincount(rows, visits)[rows]).astype(np.float32)
-    return sparse.csr_array((shares, (rows, columns)), shape=(len(moves), turned_moves.shape[1]))
+    rows = np.repeat(np.arange(len(symmetries)), np.diff(plies.policy_edges))
+    columns = turned_moves[symmetries[rows], plies.policy_moves]
+    shares = (plies.policy_visits / np.bincount(rows, plies.policy_visits)[rows]).astype(np.float32)
+    return sparse.csr_array((shares, (rows, columns)), shape=(len(symmetries), turned_moves.shape[1]))

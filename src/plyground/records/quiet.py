@@ -4,18 +4,17 @@ Alpha-beta plays out checks and captures before it believes an evaluation, so th
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.errors import UserError
 from plyground.games.arrays import Ints
 from plyground.games.compiling import entry_point
 from plyground.games.contract import Game
 from plyground.games.line import Line, empty_line, moves_at, push
-from plyground.games.position import start_position
 from plyground.games.rules import Rules, bit_set, gain, in_check
-from plyground.records.examples import value_targets
+from plyground.records.plies import misfit, plies_of, value_targets
 from plyground.records.record import GameRecord
 
 Quiet = NDArray[np.void]
@@ -23,22 +22,19 @@ Quiet = NDArray[np.void]
 
 
 def quiet_positions(game: Game, encoding: str, records: Sequence[GameRecord], search_share: float) -> Quiet:
+    plies = plies_of(game, records)
+    values, best = value_targets(plies, search_share), plies.moves.copy()
+    labelled = np.flatnonzero(np.diff(plies.policy_edges))
+    best[labelled] = plies.policy_moves[plies.policy_edges[labelled]]
+    sets = np.empty((len(values), 2, game.encoding(encoding).shape[0] // 2), np.uint64)
+    kept, moves = (plies.weights > 0) & ~np.isnan(values), np.array([plies.moves, best])
     rules, line, scratch = game.rules_for(encoding), empty_line(game), np.empty(game.max_moves, np.int64)
-    values = np.array([z for record in records for z in value_targets(record, search_share)], np.float32)
-    sets, row = np.empty((len(values), 2, game.encoding(encoding).shape[0] // 2), np.uint64), 0
-    kept = np.array([weight > 0 for record in records for weight in record.weights], np.bool_) & ~np.isnan(values)
-    for record in records:
-        start_position(game, record.start).copy_into(line)
-        rows = slice(row, row + len(record.moves))
-        best = [
-            options[0] if options else move for move, options in zip(record.moves, record.policy_moves, strict=False)
-        ]
-        fits = len(best) == len(record.values) == len(record.weights) == len(record.moves) <= game.max_plies
-        if not fits or not _encode(
-            rules, line, np.array([record.moves, best], np.int64), scratch, sets[rows], kept[rows]
+    for state, key, (start, end) in zip(*plies.starts, pairwise(plies.edges), strict=True):
+        line.states[0], line.keys[0], rows = state, key, slice(start, end)
+        if end - start > game.max_plies or not _encode(
+            rules, line, moves[:, rows].copy(), scratch, sets[rows], kept[rows]
         ):
-            raise UserError(f"A recorded game does not fit the rules of {game.name}. Was either of them edited?")
-        row = rows.stop
+            raise misfit(game)
     positions = np.empty(kept.sum(), [("sets", "<u8", sets.shape[1:]), ("value", np.float32)])
     positions["sets"], positions["value"] = sets[kept], values[kept]
     return positions

@@ -63,14 +63,6 @@ class GameRecord:
             return self
         return replace(self, policy_moves=[[move] for move in self.moves], policy_visits=[[1] for _ in self.moves])
 
-    def is_whole(self, actions: int) -> bool:
-        """Whether the lists agree in length, and the policies name only moves that exist."""
-        lists = (self.policy_moves, self.policy_visits, self.weights, self.values)
-        return all(len(entries) == len(self.moves) for entries in lists) and all(
-            len(moves) == len(visits) and (not moves or 0 <= min(moves) <= max(moves) < actions)
-            for moves, visits in zip(self.policy_moves, self.policy_visits, strict=True)
-        )
-
     def _add(self, move: int, policy: dict[int, int], weight: float, value: float | None) -> None:
         self.moves.append(move)
         self.policy_moves.append(list(policy))

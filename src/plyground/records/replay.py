@@ -1,20 +1,18 @@
 """Playing records through again, to get what a network sees before each move."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.errors import UserError
-from plyground.games.arrays import Floats, Ints
-from plyground.games.canonical import Viewer, look_at, new_viewer, write_turned
-from plyground.games.compiling import entry_point
+from plyground.games.arrays import Ints
+from plyground.games.canonical import Viewer, look_at, new_viewer
+from plyground.games.compiling import entry_point, kernel
 from plyground.games.contract import Game
 from plyground.games.line import Line, empty_line, moves_at, outcome_at, push
-from plyground.games.position import start_position
 from plyground.games.rules import Rules
-from plyground.records.record import ENDED_BY_RULES, GameRecord
+from plyground.records.plies import Plies, misfit
+from plyground.records.record import ENDED_BY_RULES
 
 
 class Replay(NamedTuple):
@@ -35,55 +33,62 @@ class Replay(NamedTuple):
     legal: NDArray[np.uint8]
 
 
-def replay(game: Game, encoding: str, records: Sequence[GameRecord]) -> Replay:
-    viewer, line, rules = new_viewer(game, encoding), empty_line(game), game.rules_for(encoding)
-    plies = sum(len(record.moves) for record in records)
-    planes = np.empty((plies, *viewer.flat.shape), np.float16)
-    keys, symmetries = np.empty(plies, np.uint64), np.empty(plies, np.int64)
-    owners = np.full((plies, viewer.flat.shape[1] if game.ownership else 0), np.nan, np.float16)
-    legal = np.zeros((plies, (game.actions + 7) // 8), np.uint8)
-    one_game = np.empty((game.max_plies, *viewer.flat.shape), np.float32)  # Numba has no half precision
-    scratch, row = np.empty(game.max_moves, np.int64), 0
-    for record in records:
-        start_position(game, record.start).copy_into(line)
-        length, moves = len(record.moves), np.array(record.moves, np.int64)
-        rows = slice(row, row + length)
-        if not record.is_whole(game.actions) or not _encode_game(
-            rules, viewer, line, moves, scratch, one_game, keys[rows], symmetries[rows], legal[rows]
-        ):
-            raise UserError(f"A recorded game does not fit the rules of {game.name}. Was either of them edited?")
-        planes[rows] = one_game[:length]
-        if game.ownership and record.ending == ENDED_BY_RULES:
-            by_mover = np.outer((-1) ** np.arange(length, 0, -1), game.ownership(line.states[length]))
-            np.put_along_axis(owners[rows], viewer.cells[symmetries[rows]], by_mover, axis=1)
-        row = rows.stop
-    return Replay(planes, keys, symmetries, owners, legal)
+def replay(game: Game, encoding: str, plies: Plies) -> Replay:
+    viewer, count = new_viewer(game, encoding), len(plies.moves)
+    planes, keys = np.empty((count, *viewer.flat.shape), np.float16), np.empty(count, np.uint64)
+    symmetries, legal = np.empty(count, np.int64), np.zeros((count, (game.actions + 7) // 8), np.uint8)
+    ends, written = np.empty_like(plies.starts.states), (planes.view(np.uint16), keys, symmetries, legal)
+    if not _encode_games(
+        game.rules_for(encoding), viewer, empty_line(game), plies.starts, plies.edges, plies.moves, ends, written
+    ):
+        raise misfit(game)
+    return Replay(planes, keys, symmetries, _owners(game, plies, ends, viewer.cells, symmetries), legal)
+
+
+def _owners(game: Game, plies: Plies, ends: Ints, turned_cells: Ints, symmetries: Ints) -> NDArray[np.float16]:
+    if game.ownership is None:
+        return np.empty((len(symmetries), 0), np.float16)
+    owners = np.full((len(ends), 2, *turned_cells.shape), np.nan, np.float16)  # for each side, under each symmetry
+    if len(played_out := np.flatnonzero(plies.endings == ENDED_BY_RULES)):
+        turned = np.array([game.ownership(end) for end in ends[played_out]])[:, turned_cells.argsort()]
+        owners[played_out] = np.stack([turned, -turned], axis=1)
+    games = np.repeat(np.arange(len(ends)), np.diff(plies.edges))
+    plies_left = plies.edges[games + 1] - np.arange(len(games))
+    return owners[games, plies_left % 2, symmetries]  # type: ignore[no-any-return]
 
 
 @entry_point
-def _encode_game(
-    rules: Rules,
-    viewer: Viewer,
-    line: Line,
-    moves: Ints,
-    scratch: Ints,
-    planes: Floats,
-    keys: NDArray[np.uint64],
-    symmetries: Ints,
-    legal: NDArray[np.uint8],
+def _encode_games(
+    rules: Rules, viewer: Viewer, line: Line, starts: Line, edges: Ints, moves: Ints, ends: Ints, written: Any
 ) -> bool:
-    """Encode the position before each move. Return whether all the moves were legal."""
-    for ply in range(len(moves)):
-        if outcome_at(rules, line, ply)[0]:
-            return False
-        options = scratch[: moves_at(rules, line, ply, scratch)]
-        if moves[ply] not in options:
-            return False
-        symmetries[ply] = look_at(rules, viewer, line, ply)
-        keys[ply] = viewer.keys[symmetries[ply]]
-        write_turned(viewer, symmetries[ply], planes[ply])
-        for option in options:
-            turned = viewer.moves[symmetries[ply], option]
-            legal[ply, turned // 8] |= 1 << turned % 8
-        push(rules, line, ply, moves[ply])
+    """Encode the position before each move, and keep each game's last. Return whether all the moves were legal."""
+    planes, keys, symmetries, legal = written
+    scratch = np.empty(viewer.moves.shape[1], np.int64)
+    for game in range(len(ends)):
+        line.states[0], line.keys[0] = starts.states[game], starts.keys[game]
+        for ply, row in enumerate(range(edges[game], edges[game + 1])):
+            if outcome_at(rules, line, ply)[0]:
+                return False
+            options = scratch[: moves_at(rules, line, ply, scratch)]
+            if moves[row] not in options:
+                return False
+            symmetries[row] = symmetry = look_at(rules, viewer, line, ply)
+            keys[row] = viewer.keys[symmetry]
+            for plane in range(len(viewer.flat)):
+                for cell in range(viewer.flat.shape[1]):
+                    planes[row, plane, viewer.cells[symmetry, cell]] = half_bits(viewer.flat[plane, cell])
+            for option in options:
+                turned = viewer.moves[symmetry, option]
+                legal[row, turned // 8] |= 1 << turned % 8
+            push(rules, line, ply, moves[row])
+        ends[game] = line.states[edges[game + 1] - edges[game]]
     return True
+
+
+@kernel
+def half_bits(number: float) -> int:
+    """The bits of the nearest float16, a type that Numba lacks. What is smaller than 2 ** -14 becomes 0."""
+    bits = int(np.float32(number).view(np.uint32))
+    sign, size = bits >> 31 << 15, (bits & 0x7FFFFFFF) - ((127 - 15) << 23)  # the exponents' biases differ
+    rounded = (size + 0xFFF + (size >> 13 & 1)) >> 13  # 13 bits fall off, and a tie goes to the even side
+    return sign | (min(rounded, 0x7C00) if rounded >= 0x400 else 0)

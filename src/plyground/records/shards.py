@@ -32,10 +32,10 @@ SCHEMA = pa.schema(
 
 
 def write_shard(path: Path, game: Game, records: Sequence[GameRecord]) -> None:
-    _write_table(path, game, _as_table(records))
+    _write_table(path, game, as_table(records))
 
 
-def _as_table(records: Iterable[GameRecord]) -> pa.Table:
+def as_table(records: Iterable[GameRecord]) -> pa.Table:
     """A few games at a time, since as Python's lists they take ten times the memory."""
     rows, batches = map(vars, records), []
     while some := list(islice(rows, GAMES_PER_BATCH)):
@@ -55,13 +55,13 @@ def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> tup
     Return the number of games, and of positions to learn from.
     """
     waiting, games, positions = iter(records), 0, 0
-    if shard := _as_table(islice(waiting, GAMES_PER_SHARD)):
+    if shard := as_table(islice(waiting, GAMES_PER_SHARD)):
         with atomic(folder) as partial:
             while shard:
                 _write_table(partial / f"{games // GAMES_PER_SHARD:04}.parquet", game, shard)
                 games += len(shard)
                 positions += sum(int(np.count_nonzero(weights.values)) for weights in shard["weights"].chunks)
-                shard = _as_table(islice(waiting, GAMES_PER_SHARD))
+                shard = as_table(islice(waiting, GAMES_PER_SHARD))
     return games, positions
 
 
@@ -79,7 +79,7 @@ def shards_in(folder: Path) -> list[Path]:
 
 
 def read_shard(path: Path, game: Game, rows: slice | list[int] = slice(None)) -> list[GameRecord]:
-    table = read_columns(path, game, SCHEMA.names)
+    table = read_columns(path, game)
     return [GameRecord(**row) for row in (table[rows] if isinstance(rows, slice) else table.take(rows)).to_pylist()]
 
 
@@ -93,7 +93,7 @@ def game_of(path: Path) -> str:
         return _metadata(path, file.schema_arrow).get("game", "")
 
 
-def read_columns(path: Path, game: Game, names: Sequence[str]) -> pa.Table:
+def read_columns(path: Path, game: Game, names: Sequence[str] = SCHEMA.names) -> pa.Table:
     with _opened(path) as file:
         if (held := _metadata(path, file.schema_arrow).get("game")) != game.name:
             raise UserError(f"{path} holds games of {held}, not {game.name}.")

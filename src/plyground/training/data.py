@@ -17,7 +17,7 @@ from plyground.games.contract import Game
 from plyground.games.symmetries import Symmetries
 from plyground.records.examples import Examples, examples_from
 from plyground.records.quiet import Quiet
-from plyground.records.shards import read_shard, shards_in
+from plyground.records.shards import read_columns, shards_in
 from plyground.training.settings import TrainSettings
 
 
@@ -100,20 +100,22 @@ class ReplayWindow(LightningDataModule):
         self.new_positions = 0
         for folder in folders:
             for shard in shards_in(folder):
-                records = read_shard(shard, game)
-                kept = [record for number, record in enumerate(records) if number % nth]
+                games = read_columns(shard, game)
+                turns = np.arange(len(games)) % nth
                 try:
-                    training.append(examples_from(game, encoding, kept, share))
+                    training.append(examples_from(game, encoding, games.filter(turns != 0), share))
                     if folder == folders[-1]:
-                        held_out.append(examples_from(game, encoding, records[::nth], share))
-                        seen.append(examples_from(game, encoding, records[1::nth], share))
+                        held_out.append(examples_from(game, encoding, games.filter(turns == 0), share))
+                        seen.append(examples_from(game, encoding, games.filter(turns == 1), share))
                         self.new_positions += len(training[-1])
                 except UserError as error:
                     raise UserError(f"{shard}: {error}") from None
         if self.new_positions == 0:
             raise UserError(f"{folders[-1]} has too few games to train on.")
         self.held_out, self.seen = Examples.join(held_out), Examples.join(seen)
-        self.training = Examples.join(training).merged() if settings.merge_repeats else Examples.join(training)
+        window = Examples.join(training)
+        training.clear()  # or merging would hold the window three times over
+        self.training = window.merged() if settings.merge_repeats else window
         self.steps = ceil(self.new_positions * settings.samples_per_position / settings.batch_size)
 
     def train_dataloader(self) -> DataLoader[Batch]:

@@ -8,6 +8,7 @@ import torch
 
 from plyground.games.contract import Game
 from plyground.play.sparring import Trajectory
+from plyground.records.plies import plies_of
 from plyground.records.record import GameRecord
 from plyground.records.replay import replay
 
@@ -51,7 +52,7 @@ def experience_from(
 ) -> Experience:
     records = [trajectory.record for trajectory in trajectories]
     rows = np.flatnonzero([weight for record in records for weight in record.weights])
-    replayed = replay(game, encoding, records)
+    replayed = replay(game, encoding, plies_of(game, records))
     planes, symmetries, owners = replayed.planes[rows], replayed.symmetries[rows], replayed.owners[rows]
     turned_moves = game.symmetries_for(encoding).moves
     legal = np.zeros((len(rows), game.actions), np.bool_)
