@@ -66,7 +66,7 @@ def model(connect4):
     from plyground.networks.settings import NetworkSettings
     from plyground.training.export import random_model
 
-    return random_model(connect4, NetworkSettings(blocks=1, channels=16), seed=0)
+    return random_model(connect4, NetworkSettings(blocks=1, channels=16, encoding="stones"), seed=0)
 
 
 @pytest.fixture(scope="session")

@@ -118,6 +118,22 @@ def test_planes_are_from_the_movers_side(connect4):
     assert (empty.sum(), landing[3, 3], landing.sum(), moved_first.sum()) == (39, 1, 7, 0)
 
 
+def test_threat_planes_mark_the_empty_cells_that_complete_a_four(connect4):
+    lines = [
+        [(row + k * down, column + k * right) for k in range(4)]
+        for row, column in np.ndindex(6, 7)
+        for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+        if row + 3 * down < 6 and 0 <= column + 3 * right < 7
+    ]
+    for position in (position for seed in range(20) for position in random_game(connect4, seed)):
+        planes = planes_of(position, "threats")
+        assert np.array_equal(planes[:5], planes_of(position, "stones"))
+        for stones, threats in ((planes[0], planes[5]), (planes[1], planes[6])):
+            gaps = ([cell for cell in line if not stones[cell]] for line in lines)
+            assert set(map(tuple, np.argwhere(threats))) == {g[0] for g in gaps if len(g) == 1 and planes[2][g[0]]}
+        assert planes[7].sum(1).tolist() == ([7, 0] if position.side else [0, 7]) * 3
+
+
 def test_rules_and_planes_can_read_the_history(ring):
     position = ring.position("m0 m0")
     assert position.legal_moves.tolist() == [0, 700]

@@ -20,6 +20,7 @@ MINE, THEIRS = 0, 1  # the fields of a state: the stones of the side to move, an
 COLUMN = (1 << HEIGHT) - 1
 BOTTOM = sum(1 << STRIDE * column for column in range(WIDTH))
 BOARD = BOTTOM * COLUMN
+ODD_ROWS = BOTTOM * 0b010101
 DIRECTIONS = (1, STRIDE, STRIDE - 1, STRIDE + 1)
 COLUMN_NAMES = tuple("1234567")
 
@@ -81,15 +82,36 @@ def evaluate(state: State) -> float:
 
 
 @kernel
+def completions(stones: int) -> int:
+    """The cells in which one more stone would make four."""
+    cells = 0
+    for step in DIRECTIONS:
+        two_before, two_after = stones << step & stones << 2 * step, stones >> step & stones >> 2 * step
+        cells |= two_before & (stones << 3 * step | stones >> step) | two_after & (stones >> 3 * step | stones << step)
+    return cells
+
+
+@kernel
 def encode(states: Ints, planes: Floats) -> None:
-    """My stones, theirs, empty cells, where a stone would land, and whether I moved first."""
+    """My stones, theirs, empty cells, where a stone would land, and whether I moved first.
+
+    `threats` goes on: the empty cells that would give me four, those that would give them four, and every other row.
+    """
     mine, theirs = states[-1, MINE], states[-1, THEIRS]
-    moved_first = count_bits(mine) == count_bits(theirs)
-    boards = (mine, theirs, ~(mine | theirs), landing_cells(states[-1]), BOARD if moved_first else 0)
-    for plane in range(len(boards)):
+    empty, moved_first = ~(mine | theirs), count_bits(mine) == count_bits(theirs)
+    stones = (mine, theirs, empty, landing_cells(states[-1]), BOARD if moved_first else 0)
+    rows = ODD_ROWS if moved_first else ~ODD_ROWS
+    boards = (*stones, empty & completions(mine), empty & completions(theirs), rows)
+    for plane in range(len(planes)):
         for row in range(HEIGHT):
             for column in range(WIDTH):
                 planes[plane, HEIGHT - 1 - row, column] = (boards[plane] >> (STRIDE * column + row)) & 1
+
+
+def ownership(state: State) -> list[int]:
+    bits = [STRIDE * column + row for row in reversed(range(HEIGHT)) for column in range(WIDTH)]
+    mine, theirs = int(state[MINE]), int(state[THEIRS])
+    return [(mine >> bit & 1) - (theirs >> bit & 1) for bit in bits]
 
 
 def draw(state: State) -> str:
@@ -106,9 +128,10 @@ CONNECT4 = Game(
     move_names=COLUMN_NAMES,
     max_plies=HEIGHT * WIDTH,
     kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
-    encodings={"stones": Encoding((5, HEIGHT, WIDTH), encode)},
+    encodings={"threats": Encoding((8, HEIGHT, WIDTH), encode), "stones": Encoding((5, HEIGHT, WIDTH), encode)},
     draw=draw,
     symmetries=mirror_symmetries(HEIGHT, WIDTH),
+    ownership=ownership,
     colours=("X", "O"),
     solved_positions=Path(__file__).with_name("connect4_decisive.csv"),
 )

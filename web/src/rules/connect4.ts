@@ -43,12 +43,16 @@ class ConnectFour implements Position {
 
   planes() {
     const { cells, side } = this;
+    const [myThreats, theirThreats] = [this.threats(1 + side), this.threats(2 - side)];
     return planesOf(cells.length, [
       (cell) => cells[cell] === 1 + side,
       (cell) => cells[cell] === 2 - side,
       (cell) => cells[cell] === EMPTY,
       (cell) => this.isLanding(cell),
       () => side === 0,
+      (cell) => myThreats.has(cell),
+      (cell) => theirThreats.has(cell),
+      (cell) => Math.floor(cell / WIDTH) % 2 !== side,
     ]);
   }
 
@@ -60,6 +64,12 @@ class ConnectFour implements Position {
 
   private isLanding(cell: number) {
     return this.cells[cell] === EMPTY && this.cells[cell + WIDTH] !== EMPTY;
+  }
+
+  /** The empty cells in which one more of these stones would make four. */
+  private threats(stone: number) {
+    const gaps = FOURS.map((four) => four.filter((cell) => this.cells[cell] !== stone));
+    return new Set(gaps.filter((gap) => gap.length === 1 && this.cells[gap[0]] === EMPTY).flat());
   }
 
   private winningLine() {

@@ -13,7 +13,7 @@ export interface Position {
   after(move: number): Position;
   /** 1, 0 or -1 for the side to move, or null while the game goes on. */
   result(): number | null;
-  /** What the network sees: (planes, height, width). */
+  /** What the network sees: (planes, height, width). A model with a shorter encoding takes the first planes. */
   planes(): Float32Array;
   details(): Details;
 }

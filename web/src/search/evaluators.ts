@@ -12,9 +12,10 @@ export async function networkAt(url: string, rules: Rules): Promise<Evaluator> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`The model could not be loaded (${response.status}).`);
   const session = await InferenceSession.create(await response.arrayBuffer());
+  const [, count] = (session.inputMetadata[0] as InferenceSession.TensorValueMetadata).shape as number[];
+  const [shape, size] = [[1, count, rules.height, rules.width], count * rules.height * rules.width];
   return async (position) => {
-    const [planes, { moves }] = canonical(position.planes(), rules.symmetries);
-    const shape = [1, planes.length / (rules.height * rules.width), rules.height, rules.width];
+    const [planes, { moves }] = canonical(position.planes().slice(0, size), rules.symmetries);
     const { logits, value } = await session.run({ planes: new Tensor(planes, shape) });
     return { logits: moves.map((turned) => logits.data[turned] as number), value: value.data[0] as number };
   };
