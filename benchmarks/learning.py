@@ -1,0 +1,45 @@
+"""A preset's self-play and training alone, timed, with the error rate of each generation.
+
+python benchmarks/learning.py FOLDER --preset long [--set seed=2]...
+
+The models are those that the whole pipeline would make. `strength.py --model FOLDER/models/GAME/gNN` examines one.
+"""
+
+import argparse
+import json
+import time
+from pathlib import Path
+
+import plyground
+from plyground.console import silence
+from plyground.play.ground_truth import error_rate
+from plyground.records.solved import read_solved
+from plyground.stages import initialise, selfplay, solve, train
+from plyground.stages.layout import Layout
+from plyground.stages.params_file import params_for_command
+from plyground.workers import Workers
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--preset", default="default")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    arguments = parser.parse_args()
+    params = params_for_command(arguments.preset, arguments.set)
+    game = plyground.game(params.game)
+    layout, seconds = Layout(arguments.folder, game.name), {selfplay: 0.0, train: 0.0}
+    with silence():
+        initialise.run(params, layout)
+        solve.run(params, layout)
+        table = read_solved(layout.solved, game)
+        for generation in range(1, params.last_generation + 1):
+            for stage in seconds:
+                started = time.perf_counter()
+                stage.run(params, layout, generation)
+                seconds[stage] += time.perf_counter() - started
+            figures = {"generation": generation, "selfplay": round(seconds[selfplay]), "train": round(seconds[train])}
+            model, simulations = layout.model(generation), params.evaluate.simulations
+            players = {"alone": f"policy:model={model}", "searching": f"mcts:model={model},sims={simulations}"}
+            for name, player in players.items() if table else ():
+                figures[name] = round(100 * error_rate(plyground.player(game, player), table, Workers(1)).value, 1)
+            print(json.dumps(figures), flush=True)
