@@ -12,14 +12,11 @@ network:
   heads: dense                    # dense fits any game; cells is smaller, for a game whose moves are cells; routes for chess
   value: tanh                     # or wdl: win, draw and loss
   policy: true                    # false learns the value alone
-  pooling: false                  # every second block tells each cell the mean over the board
-  ownership: false                # dense heads also learn whose each cell will be
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
   games: 3000                     # each generation
   simulations: 16                 # each move
-  simulation_growth: 0.0          # so many more in each generation
   search: puct                    # or gumbel, which needs no c_puct, noise or temperature
   quick_share: 0.0                # the share of moves that get a quick search, and teach no policy
   quick_simulations: 4            # for each of those
@@ -47,8 +44,6 @@ train:
   augment: true                   # show each sample under a random symmetry of the board
   search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
   validation_share: 0.04          # whole games that are never trained on
-  weight_averaging: 0.0           # keep a moving average of the weights, with this decay
-  deepen_at: []                   # the generations that add a residual block
   batch_size: 256
   optimiser: adamw                # or muon
   learning_rate: 0.004            # the peak in generation 1; within a generation it falls along a cosine

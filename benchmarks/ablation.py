@@ -1,6 +1,6 @@
 """What each technique is worth: short runs of Connect Four on one core each, with one thing changed.
 
-python benchmarks/ablation.py RESULTS.jsonl [--seconds 25] [--seeds 3] [--only NAME...]
+python benchmarks/ablation.py RESULTS.jsonl [--seconds 25] [--seeds 3] [--only NAME...] [--set KEY=VALUE]...
 
 Every run gets the same seconds of self-play and training, and plays as many games as fit. Starting a stage is off the
 clock, because it would weigh far more here than in a real run. A run is measured by its errors on the solved positions
@@ -15,6 +15,7 @@ from statistics import fmean, variance
 from tempfile import TemporaryDirectory
 
 import torch
+import yaml
 
 import plyground
 from plyground.console import silence
@@ -35,6 +36,9 @@ BASE = {
     "network.blocks": 2,
     "network.channels": 16,
     "selfplay.precision": "int8",
+    "selfplay.simulations": 16,
+    "selfplay.reuse_tree": False,
+    "train.samples_per_position": 3,
     "train.optimiser": "muon",
     "train.learning_rate": 0.02,
     "train.final_learning_rate": 0.005,
@@ -50,11 +54,6 @@ CHANGES = {
     "tree reuse": {"selfplay.reuse_tree": True},
     "32 simulations": {"selfplay.simulations": 32},
     "playout caps": {"selfplay.simulations": 32, "selfplay.quick_share": 0.5, "selfplay.quick_simulations": 8},
-    "growing simulations": {"selfplay.simulations": 8, "selfplay.simulation_growth": 5},
-    "a growing network": {"network.blocks": 1, "train.deepen_at": [3, 5]},
-    "global pooling": {"network.pooling": True},
-    "ownership targets": {"network.ownership": True},
-    "weight averaging": {"train.weight_averaging": 0.9},
     "float32 self-play": {"selfplay.precision": "float32"},
     "no evaluation cache": {"cache_megabytes": 0},
     "no proofs": {"selfplay.proofs": False},
@@ -82,17 +81,20 @@ def learn(params: Params, layout: Layout, seconds: float) -> dict[str, float]:
     return {"seconds": spent, "games": played}
 
 
-def one_run(seconds: float, task: tuple[dict, int]) -> dict:
+def one_run(seconds: float, base: dict, task: tuple[dict, int]) -> dict:
     change, seed = task
     torch.set_num_threads(1)
-    params, table = with_setting(Params(), BASE | change | {"seed": seed}), read_solved(GAME.solved_positions, GAME)
+    params, table = (
+        with_setting(Params(), BASE | base | change | {"seed": seed}),
+        read_solved(GAME.solved_positions, GAME),
+    )
     with TemporaryDirectory() as scratch, silence():
         layout = Layout(Path(scratch), GAME.name)
         figures, model = learn(params, layout, seconds), layout.model(GENERATIONS)
         players = {"alone": f"policy:model={model}", "searching": f"mcts:model={model},sims={SIMULATIONS}"}
         for name, player in players.items():
             figures[name] = 100 * error_rate(plyground.player(GAME, player), table, Workers(1)).value
-    return {"change": change, "seed": seed, "budget": seconds, **figures}
+    return {"base": base, "change": change, "seed": seed, "budget": seconds, **figures}
 
 
 def column(errors: list[list[float]]) -> list[str]:
@@ -120,12 +122,14 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, choices=range(2, 21), default=3, help="the first row gets twice as many")
     parser.add_argument("--only", nargs="+", choices=CHANGES, default=CHANGES)
     parser.add_argument("--workers", type=int, default=0, help="runs at once; 0 is one a core")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="for every row")
     arguments = parser.parse_args()
+    base = {key: yaml.safe_load(value) for key, value in (setting.split("=", 1) for setting in arguments.set)}
     arguments.results.touch()
 
     def runs_of(change: dict) -> list[dict]:
         runs = map(json.loads, arguments.results.read_text().splitlines())
-        return [run for run in runs if (run["change"], run["budget"]) == (change, arguments.seconds)]
+        return [run for run in runs if (run["base"], run["change"], run["budget"]) == (base, change, arguments.seconds)]
 
     changes = {name: CHANGES[name] for name in ("none", *arguments.only)}
     tasks = [
@@ -136,6 +140,6 @@ if __name__ == "__main__":
         if seed not in {run["seed"] for run in runs_of(change)}
     ]
     with Workers(arguments.workers) as workers, arguments.results.open("a", buffering=1) as results:
-        for run in workers.map(partial(one_run, arguments.seconds), tasks):
+        for run in workers.map(partial(one_run, arguments.seconds, base), tasks):
             print(json.dumps(run), file=results)
     print(table({name: runs_of(change) for name, change in changes.items()}))

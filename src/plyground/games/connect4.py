@@ -108,12 +108,6 @@ def encode(states: Ints, planes: Floats) -> None:
                 planes[plane, HEIGHT - 1 - row, column] = (boards[plane] >> (STRIDE * column + row)) & 1
 
 
-def ownership(state: State) -> list[int]:
-    bits = [STRIDE * column + row for row in reversed(range(HEIGHT)) for column in range(WIDTH)]
-    mine, theirs = int(state[MINE]), int(state[THEIRS])
-    return [(mine >> bit & 1) - (theirs >> bit & 1) for bit in bits]
-
-
 def draw(state: State) -> str:
     mine, theirs = int(state[MINE]), int(state[THEIRS])
     first, second = (mine, theirs) if mine.bit_count() == theirs.bit_count() else (theirs, mine)
@@ -131,7 +125,6 @@ CONNECT4 = Game(
     encodings={"threats": Encoding((8, HEIGHT, WIDTH), encode), "stones": Encoding((5, HEIGHT, WIDTH), encode)},
     draw=draw,
     symmetries=mirror_symmetries(HEIGHT, WIDTH),
-    ownership=ownership,
     colours=("X", "O"),
     solved_positions=Path(__file__).with_name("connect4_decisive.csv"),
 )

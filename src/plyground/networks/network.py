@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from plyground.games.arrays import Ints
-from plyground.networks.heads import DENSE_CHANNELS, Heads, NoPolicy, PlaneWorth, cell_heads, dense_heads, route_heads
+from plyground.networks.heads import Heads, NoPolicy, PlaneWorth, cell_heads, dense_heads, route_heads
 from plyground.networks.nnue import NnueTrunk, nnue_heads
 from plyground.networks.resnet import residual_trunk
 from plyground.networks.settings import NetworkSettings
@@ -57,7 +57,7 @@ def _trunk(settings: NetworkSettings, shape: tuple[int, int, int]) -> nn.Module:
     if settings.kind == "nnue":
         return NnueTrunk(shape, settings.channels)
     if settings.kind == "resnet":
-        return residual_trunk(shape[0], settings.channels, settings.blocks, settings.pooling)
+        return residual_trunk(shape[0], settings.channels, settings.blocks)
     return TransformerTrunk(shape, settings.channels, settings.blocks, settings.attention_heads)
 
 
@@ -67,8 +67,4 @@ def _heads(settings: NetworkSettings, shape: tuple[int, int, int], actions: int,
         return nnue_heads(settings.channels, actions)
     if settings.heads == "routes":
         return route_heads(settings.channels, cells, actions, verdicts, routes)
-    if settings.heads == "cells":
-        return cell_heads(settings.channels, cells, actions, verdicts)
-    heads = dense_heads(settings.channels, cells, actions, verdicts)
-    owners = nn.Sequential(nn.Linear(DENSE_CHANNELS * cells, cells), nn.Tanh())
-    return heads._replace(ownership=owners) if settings.ownership else heads
+    return (cell_heads if settings.heads == "cells" else dense_heads)(settings.channels, cells, actions, verdicts)

@@ -34,20 +34,6 @@ class ResidualBlock(nn.Module):
         return (features + change).relu_()
 
 
-class PoolingBlock(ResidualBlock):
-    """Between its convolutions, every cell is told the mean of each channel over the whole board."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__(channels)
-        self.overview = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(channels, channels, 1))
-
-    def forward(self, features: Tensor) -> Tensor:
-        hidden = self.first(features).relu_()
-        change: Tensor = self.second(hidden + self.overview(hidden))
-        return (features + change).relu_()
-
-
-def residual_trunk(planes: int, channels: int, blocks: int, pooling: bool) -> nn.Module:
+def residual_trunk(planes: int, channels: int, blocks: int) -> nn.Module:
     """(batch, planes, height, width) to (batch, channels, height, width)."""
-    kinds = [PoolingBlock if pooling and number % 2 else ResidualBlock for number in range(blocks)]
-    return nn.Sequential(Convolution(planes, channels), nn.ReLU(), *(kind(channels) for kind in kinds))
+    return nn.Sequential(Convolution(planes, channels), nn.ReLU(), *(ResidualBlock(channels) for _ in range(blocks)))

@@ -15,8 +15,6 @@ class NetworkSettings(Settings):
     heads: Literal["dense", "cells", "routes"] = "dense"
     value: Literal["tanh", "wdl"] = "tanh"
     policy: bool = True
-    pooling: bool = False
-    ownership: bool = False
     encoding: str | None = None
 
     @model_validator(mode="after")

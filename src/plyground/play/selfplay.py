@@ -55,8 +55,7 @@ class SelfPlay:
 def style_of(job: SelfPlay) -> Style:
     settings, gumbel = job.settings, job.settings.search == "gumbel"
     return Style(
-        **settings.model_dump(include=set(Style._fields) - {"reuse_tree", "simulations"}),
-        simulations=settings.simulations_at(job.generation),
+        **settings.model_dump(include=set(Style._fields) - {"reuse_tree"}),
         gumbel=gumbel,
         reuse_tree=settings.reuse_tree and not gumbel,  # halving plans every visit of a fresh root
         temperatures=np.array([settings.temperature_at(ply, job.generation) for ply in range(job.game.max_plies)]),
@@ -88,12 +87,12 @@ def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord],
 
     With a GPU there are two simuls, and the trees of one grow while the network is at work on the other's leaves.
     """
-    settings, style, (count, boards) = job.settings, style_of(job), SIMULS[job.device]
+    settings, (count, boards) = job.settings, SIMULS[job.device]
     search = search_for(job.game, job.model, job.device, job.cache_megabytes, settings.precision)
     search.effort = Effort()
-    room = trees_within(SIMUL_BYTES, job.game, max(style.simulations, style.quick_simulations))
+    room = trees_within(SIMUL_BYTES, job.game, max(settings.simulations, settings.quick_simulations))
     boards = min(boards, room, ceil(len(numbers) / count))
-    simuls = [Simul(job.game, search, settings, style, boards) for _ in range(count)]
+    simuls = [Simul(job.game, search, settings, style_of(job), boards) for _ in range(count)]
     waiting, records, seated = iter(numbers), list[GameRecord](), dict[tuple[Simul, int], GameRecord]()
     with ThreadPoolExecutor(1) as network:
         rounds = deque[tuple[Simul, Callable[[], tuple[Floats, Floats]]]]()
@@ -119,9 +118,7 @@ def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord],
 
 def made_ready(job: SelfPlay) -> SelfPlay:
     """A few hasty games compile the search once, here. Their positions set the ranges of an int8 network."""
-    hasty = job.settings.model_copy(
-        update={"simulations": 1, "simulation_growth": 0.0, "quick_share": 0.0, "precision": "float32"}
-    )
+    hasty = job.settings.model_copy(update={"simulations": 1, "quick_share": 0.0, "precision": "float32"})
     quantises = job.device == "cpu" and job.settings.precision in ("auto", "int8") and job.model.int8 is None
     records, _ = play_games(
         replace(job, settings=hasty, cache_megabytes=0), range(CALIBRATION_GAMES if quantises else 1)

@@ -11,7 +11,6 @@ from plyground.search.settings import PuctSettings
 class SelfPlaySettings(PuctSettings):
     games: int = Field(3000, ge=4, le=1_000_000)
     simulations: int = Field(16, ge=1, le=100_000)
-    simulation_growth: float = Field(0.0, ge=0, le=1000)
     search: Literal["puct", "gumbel"] = "puct"
     quick_share: float = Field(0.0, ge=0, le=0.95)
     quick_simulations: int = Field(4, ge=1, le=100_000)
@@ -26,9 +25,6 @@ class SelfPlaySettings(PuctSettings):
     temperature_decay: float = Field(0.97, gt=0, le=1)
     random_opening_share: float = Field(0.8, ge=0, le=1)
     random_opening_plies: int = Field(12, ge=1, le=1000)
-
-    def simulations_at(self, generation: int) -> int:
-        return min(100_000, self.simulations + round(self.simulation_growth * (generation - 1)))
 
     def temperature_at(self, searched_plies: int, generation: int) -> float:
         """Warm for the first moves of a game and cool after them; both cool further with each generation."""

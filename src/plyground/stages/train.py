@@ -9,7 +9,6 @@ from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
 from plyground.training.data import ReplayWindow
-from plyground.training.export import deepened
 from plyground.training.fit import fit
 from plyground.training.schedule import peak_learning_rate
 
@@ -19,8 +18,6 @@ def run(params: Params, layout: Layout, generation: int) -> None:
     parent = load_model(layout.model(generation - 1), game)
     window = range(generation - params.train.window_at(generation) + 1, generation + 1)
     seed = derive_seed(params.seed, "train", generation)
-    if generation in params.train.deepen_at:
-        parent = deepened(parent, game, seed)
     data = ReplayWindow(game, parent.info.encoding, [layout.records(number) for number in window], params.train, seed)
     learning_rate = peak_learning_rate(params.train, generation)
     model, figures = fit(game, parent, data, learning_rate, resolve_device(params.device), label=f"{name} training")

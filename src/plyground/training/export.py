@@ -10,9 +10,7 @@ import torch
 from plyground.files import digest
 from plyground.games.contract import Game
 from plyground.models.model import ONNX, WEIGHTS, Model, ModelInfo
-from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
-from plyground.networks.resnet import ResidualBlock
 from plyground.networks.settings import NetworkSettings
 
 
@@ -20,16 +18,6 @@ def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
     torch.manual_seed(seed)
     shape = game.encoding(settings.encoding or game.default_encoding).shape
     return export(Network(settings, shape, game.actions, game.move_routes), game, settings, parent=None)
-
-
-def deepened(model: Model, game: Game, seed: int) -> Model:
-    """With one more residual block, which changes nothing until it is trained."""
-    torch.manual_seed(seed)
-    network, settings = network_of(model), model.info.network
-    block = ResidualBlock(settings.channels)
-    torch.nn.init.zeros_(block.second.get_parameter("1.weight"))
-    network.trunk.add_module(str(len(list(network.trunk.children()))), block)
-    return export(network, game, settings.model_copy(update={"blocks": settings.blocks + 1}), model.info.parent)
 
 
 def export(network: Network, game: Game, settings: NetworkSettings, parent: str | None) -> Model:

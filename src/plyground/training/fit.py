@@ -2,9 +2,6 @@
 
 import time
 
-from pytorch_lightning.callbacks import Callback, WeightAveraging
-from torch.optim.swa_utils import get_ema_multi_avg_fn
-
 from plyground.games.contract import Game
 from plyground.models.devices import Device
 from plyground.models.model import Model
@@ -24,9 +21,7 @@ def fit(
 ) -> tuple[Model, dict[str, float]]:
     """Carry on from the parent's weights with a fresh trainer. Return the new model and its figures."""
     network, settings, started = trainable(parent), data.settings, time.perf_counter()
-    callbacks: list[Callback] = [ShowProgress(label, data.steps)]
-    if settings.weight_averaging:
-        callbacks.append(WeightAveraging(multi_avg_fn=get_ema_multi_avg_fn(settings.weight_averaging)))
+    callbacks = [ShowProgress(label, data.steps)]
     with new_trainer(settings, device, settings.devices, max_epochs=1, callbacks=callbacks) as trainer:
         trainer.fit(AlphaZeroModule(network, settings, learning_rate, data.steps), datamodule=data)
     samples = data.steps * settings.batch_size

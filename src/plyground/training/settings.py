@@ -37,8 +37,6 @@ class TrainSettings(OptimiserSettings):
     final_learning_rate: float = Field(1e-3, gt=0, le=1)
     schedule_generations: int = Field(9, ge=1, le=1000)
     devices: int = Field(1, ge=1, le=64)
-    weight_averaging: float = Field(0.0, ge=0, lt=1)
-    deepen_at: list[int] = Field([], max_length=63)
 
     @model_validator(mode="after")
     def _devices_share_a_batch(self) -> Self:
