@@ -74,10 +74,11 @@ def value_targets(plies: Plies, search_share: float) -> Floats:
     rather than by a blunder many moves later.
     """
     results = np.where(np.isin(plies.endings, UNEARNED_ENDINGS), np.nan, plies.results)
-    return _blend_backwards(plies.edges, results * (-1) ** np.diff(plies.edges), plies.values, float(search_share))
+    last_results = results * (-1) ** np.diff(plies.edges)
+    return np.asarray(_blend_backwards(plies.edges, last_results, plies.values, float(search_share)))
 
 
-@njit(cache=True)
+@njit(cache=True)  # type: ignore[untyped-decorator]
 def _blend_backwards(edges: Ints, last_results: Floats, values: Floats, share: float) -> Floats:
     targets = np.empty_like(values)
     for game, target in enumerate(last_results):

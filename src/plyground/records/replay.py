@@ -54,7 +54,7 @@ def _owners(game: Game, plies: Plies, ends: Ints, turned_cells: Ints, symmetries
         owners[played_out] = np.stack([turned, -turned], axis=1)
     games = np.repeat(np.arange(len(ends)), np.diff(plies.edges))
     plies_left = plies.edges[games + 1] - np.arange(len(games))
-    return owners[games, plies_left % 2, symmetries]  # type: ignore[no-any-return]
+    return owners[games, plies_left % 2, symmetries]
 
 
 @entry_point
