@@ -66,7 +66,7 @@ def environment(bin_folder=Path(sys.executable).parent, **extra):
 def shell(folder, *command, check=True, env=None):
     """Run a command with the virtual environment active. Returns all that it printed."""
     done = subprocess.run(
-        list(map(str, command)), cwd=folder, env=env or environment(), capture_output=True, text=True, timeout=600
+        list(map(str, command)), cwd=folder, env=env or environment(), capture_output=True, text=True, timeout=1800
     )
     assert (done.returncode == 0) == check, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -1,4 +1,3 @@
-import importlib
 import re
 
 import pytest
@@ -32,5 +31,5 @@ def test_the_tutorials_game_is_as_short_as_it_says():
 @pytest.mark.parametrize("script", sorted(REPOSITORY.glob("benchmarks/*.py")), ids=lambda script: script.name)
 def test_what_a_benchmark_imports_from_the_package_exists(script):
     """Some cannot be run here, because their peers are not installed."""
-    for module, names in re.findall(r"from (plyground\S*) import (.+)", script.read_text()):
-        assert set(names.split(", ")) <= set(dir(importlib.import_module(module))), module
+    for line in re.findall(r"from plyground\S* import .+", script.read_text()):
+        exec(line, {})

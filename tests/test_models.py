@@ -18,7 +18,8 @@ from plyground.training.export import random_model
 @pytest.mark.parametrize("kind", ["resnet", "transformer"])
 def test_onnx_agrees_with_torch_and_ignores_the_batch(connect4, kind):
     model = random_model(connect4, NetworkSettings(kind=kind), seed=1)
-    planes = np.stack([planes_of(position, "stones") for seed in range(4) for position in random_game(connect4, seed)])
+    positions = [position for seed in range(4) for position in random_game(connect4, seed)]
+    planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
     onnx, torch = OnnxEvaluator(model), TorchEvaluator(model, "cpu")
     whole = onnx(planes)
     for size in (1, 2, 37):
