@@ -3,8 +3,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from support import FIXTURES
 
 import plyground
+from plyground.models.model import load_model
 from plyground.networks.settings import NetworkSettings
 from plyground.play.factory import NETWORK_ALONE, network_player
 from plyground.play.ground_truth import error_rate, solve_endgames
@@ -46,6 +48,15 @@ def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_pa
     assert after < before / 2
     assert figures["validation_value_loss"] < 0.6 * data.held_out.values.var()
     assert child.info.parent == parent.digest
+
+
+def test_a_model_trains_on_with_an_input_that_is_no_longer_the_default(connect4, tmp_path):
+    parent = load_model(FIXTURES / "model_v1", connect4)
+    assert (parent.info.network.encoding, connect4.default_encoding) == (None, "threats")
+    play_into(tmp_path / "games", connect4, parent, 40)
+    data = ReplayWindow(connect4, parent.info.encoding, [tmp_path / "games"], TrainSettings(batch_size=32), 0)
+    child, _ = fit(connect4, parent, data, 0.01, "cpu")
+    assert (child.info.encoding, child.info.input_shape) == ("stones", parent.info.input_shape)
 
 
 def test_training_repeats_exactly_and_handles_thousands_of_actions(ring, tmp_path):

@@ -103,7 +103,7 @@ class Watch(Callback):
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         for _step in range(self.snapshot_steps.count(trainer.global_step)):
-            self.snapshots.append(export(module.network, self.game, self.parent.info.network, self.parent.digest))
+            self.snapshots.append(export(module.network, self.game, self.parent))
 
     def state_dict(self) -> dict[str, Any]:
         return {"curve": self.curve, "best_weights": self.best_weights}
@@ -142,6 +142,6 @@ def clone(
             ckpt_path=checkpoint if resumes else None,
             weights_only=True,
         )
-    last = Learnt(export(network, game, parent.info.network, parent.digest), watch.curve)
+    last = Learnt(export(network, game, parent), watch.curve)
     network.load_state_dict(watch.best_weights)
-    return Cloned(last, export(network, game, parent.info.network, parent.digest), watch.snapshots)
+    return Cloned(last, export(network, game, parent), watch.snapshots)

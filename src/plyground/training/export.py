@@ -16,12 +16,17 @@ from plyground.networks.settings import NetworkSettings
 
 def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
     torch.manual_seed(seed)
-    shape = game.encoding(settings.encoding or game.default_encoding).shape
-    return export(Network(settings, shape, game.actions, game.move_routes), game, settings, parent=None)
-
-
-def export(network: Network, game: Game, settings: NetworkSettings, parent: str | None) -> Model:
     encoding = settings.encoding or game.default_encoding
+    network = Network(settings, game.encoding(encoding).shape, game.actions, game.move_routes)
+    return _as_model(network, game, settings, encoding, parent=None)
+
+
+def export(network: Network, game: Game, parent: Model) -> Model:
+    """The network that was trained from `parent`. It keeps the parent's input, whatever the game's default is now."""
+    return _as_model(network, game, parent.info.network, parent.info.encoding, parent.digest)
+
+
+def _as_model(network: Network, game: Game, settings: NetworkSettings, encoding: str, parent: str | None) -> Model:
     shape = game.encoding(encoding).shape
     network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     weights = safetensors.torch.save({name: tensor.contiguous() for name, tensor in network.state_dict().items()})

@@ -33,4 +33,4 @@ def fit(
         "samples_per_new_position": samples / data.new_positions,
         "samples_per_second": samples / (time.perf_counter() - started),
     }
-    return export(network, game, parent.info.network, parent.digest), figures
+    return export(network, game, parent), figures

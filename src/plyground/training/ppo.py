@@ -48,7 +48,7 @@ class PpoModule(LightningModule):
         self.advance: Callable[[int], None] = lambda _: None
 
     def model(self) -> Model:
-        return export(self.network, self.job.game, self.job.learner.info.network, self.job.learner.digest)
+        return export(self.network, self.job.game, self.job.learner)
 
     def train_dataloader(self) -> DataLoader[Any]:
         job, settings, learner, update = self.job, self.settings, self.model(), len(self.curve)
