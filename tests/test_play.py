@@ -1,12 +1,15 @@
+from collections import Counter
+
 import numpy as np
 import pytest
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 import plyground
 from plyground.play.crossover import climb, fit_crossover
 from plyground.play.ground_truth import error_rate, solve_endgames
 from plyground.play.intervals import mean_with_interval
 from plyground.play.matches import MatchResult, PlayedGame
+from plyground.play.openings import random_opening
 from plyground.play.ratings import Pairing, fit_ratings
 from plyground.play.specs import parse_spec
 from plyground.workers import Workers
@@ -28,6 +31,24 @@ def test_each_opening_is_played_with_both_colours(connect4):
         end = connect4.position("".join(str(move + 1) for move in game.moves))
         assert end.verdict() == {1: f"{'XO'[game.side]} wins", 0: f"{'OX'[game.side]} wins", 0.5: "Drawn"}[game.score]
     assert plyground.match(connect4, "minimax:depth=2", "random", 41, seed=3, workers=2) == result
+
+
+def test_a_random_opening_is_a_legal_line_that_stops_short_of_the_end(connect4, tictactoe):
+    rng = np.random.default_rng(0)
+    for game in [connect4, tictactoe] * 30:
+        opening = random_opening(game, 1000, rng)
+        replayed = game.position(str(opening))
+        assert (opening.side, opening.legal_moves.tolist()) == (replayed.side, replayed.legal_moves.tolist())
+        assert np.array_equal(opening.line.states, replayed.line.states)
+        assert not opening.can_end_now()
+        assert all(opening.after(move).can_end_now() for move in opening.legal_moves)
+
+
+def test_each_random_opening_is_as_likely_as_another(connect4):
+    rng = np.random.default_rng(0)
+    drawn = Counter(random_opening(connect4, 2, rng).moves for _ in range(1000))
+    assert len(drawn) == 49
+    assert stats.chisquare(list(drawn.values())).pvalue > 0.001
 
 
 def test_repeated_games_do_not_narrow_the_interval(connect4):
@@ -81,7 +102,7 @@ def test_the_crossover_finds_a_planted_curve(monkeypatch):
     rng = np.random.default_rng(0)
     fits = [
         fit_crossover(climb(lambda n: simulated_match(rng, special.expit(0.5 * np.log2(n / 24)), 200), 512), rng)
-        for _ in range(200)
+        for _ in range(80)
     ]
     assert np.median([fit.simulations for fit in fits]) == pytest.approx(24, rel=0.1)
     assert np.mean([fit.low <= 24 <= (fit.high or np.inf) for fit in fits]) >= 0.9

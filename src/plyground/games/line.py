@@ -51,3 +51,13 @@ def outcome_at(rules: Rules, line: Line, ply: int) -> tuple[bool, int]:
     if finished:
         return True, result
     return ply >= rules.max_plies, 0
+
+
+@kernel
+def can_end(rules: Rules, line: Line, ply: int, moves: Ints) -> bool:
+    """Whether one of these moves finishes the game."""
+    for move in moves:
+        push(rules, line, ply, move)
+        if outcome_at(rules, line, ply + 1)[0]:
+            return True
+    return False

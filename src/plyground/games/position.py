@@ -10,7 +10,7 @@ from plyground.errors import UserError, excerpt
 from plyground.games.arrays import Ints, State
 from plyground.games.compiling import entry_point
 from plyground.games.contract import Game
-from plyground.games.line import Line, moves_at, outcome_at, push
+from plyground.games.line import Line, can_end, moves_at, outcome_at, push
 from plyground.games.rules import Rules, repetition_key
 
 START = "start"
@@ -40,11 +40,11 @@ class Position:
     def after(self, move: int) -> "Position":
         if move not in self.legal_moves.tolist():
             raise UserError(f"Move number {move} is not legal after '{self}'.")
-        return _arrive(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
+        return arrive(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
 
     def can_end_now(self) -> bool:
         """Whether some legal move finishes the game."""
-        return _can_end(self.game.rules, self._longer_line(), self.legal_moves)
+        return _can_end(self.game.rules, self._longer_line(), len(self.moves), self.legal_moves)
 
     def move_name(self, move: int) -> str:
         return "resign" if move == RESIGN else self.game.move_name(self.state, move)
@@ -102,7 +102,7 @@ def start_position(game: Game, start: str = START) -> Position:
     if board is None:
         raise UserError(f"{excerpt(start)} is not a {game.name} board.")
     state, side = board
-    return _arrive(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
+    return arrive(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
 
 
 def parse_position(game: Game, text: str, start: str = START) -> Position:
@@ -129,7 +129,8 @@ def _move_pattern(game: Game) -> re.Pattern[str]:
     return re.compile("|".join([*names, r"[^\s,;]+"]))
 
 
-def _arrive(game: Game, start: str, moves: tuple[int, ...], side: int, line: Line) -> Position:
+def arrive(game: Game, start: str, moves: tuple[int, ...], side: int, line: Line) -> Position:
+    """The position after legal `moves`. The line has their states, of which the last is filled in here."""
     legal = np.empty(game.max_moves, np.int64)
     count, finished, result = _step(game.rules, line, moves[-1] if moves else NO_MOVE, legal)
     return Position(game, start, moves, side, line, legal[:count], finished, result)
@@ -148,10 +149,5 @@ def _step(rules: Rules, line: Line, move: int, legal: Ints) -> tuple[int, bool, 
 
 
 @entry_point
-def _can_end(rules: Rules, line: Line, legal: Ints) -> bool:
-    ply = len(line.keys) - 1
-    for move in legal:
-        push(rules, line, ply - 1, move)
-        if outcome_at(rules, line, ply)[0]:
-            return True
-    return False
+def _can_end(rules: Rules, line: Line, ply: int, legal: Ints) -> bool:
+    return can_end(rules, line, ply, legal)

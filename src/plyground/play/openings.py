@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from plyground.games.arrays import Doubles, Ints
+from plyground.games.compiling import entry_point
 from plyground.games.contract import Game
-from plyground.games.position import START, Position, start_position
+from plyground.games.line import Line, can_end, moves_at, outcome_at, push
+from plyground.games.position import START, Position, arrive, start_position
+from plyground.games.rules import Rules
 
 ATTEMPTS_PER_OPENING = 20
 
@@ -16,13 +20,14 @@ def training_start(game: Game, rng: np.random.Generator) -> str:
 def random_opening(game: Game, plies: int, rng: np.random.Generator, start: str = START) -> Position:
     """Up to `plies` random moves, none of which ends the game or lets the next move end it."""
     position = start_position(game, start)
-    for _ in range(plies):
-        options = (position.after(move) for move in rng.permutation(position.legal_moves).tolist())
-        following = next((option for option in options if _is_open(option)), None)
-        if following is None:
-            break
-        position = following
-    return position
+    if plies == 0 or position.finished:
+        return position
+    draws = rng.random((min(plies, game.max_plies), game.max_moves))
+    line = Line(*(rows.repeat(len(draws) + 2, axis=0) for rows in position.line))
+    moves = np.empty(len(draws), np.int64)
+    played = _play_at_random(game.rules, line, draws, moves)
+    line = Line(line.states[: played + 1], line.keys[: played + 1])
+    return arrive(game, start, tuple(moves[:played].tolist()), (position.side + played) % 2, line)
 
 
 def distinct_openings(
@@ -39,5 +44,19 @@ def distinct_openings(
     return [openings[number % len(openings)] for number in range(count)]
 
 
-def _is_open(position: Position) -> bool:
-    return not position.finished and not position.can_end_now()
+@entry_point
+def _play_at_random(rules: Rules, line: Line, draws: Doubles, moves: Ints) -> int:
+    """Fill in `moves`, and return how many were played. draws: (plies, max moves), uniform from 0 to 1"""
+    untried, replies = np.empty(draws.shape[1], np.int64), np.empty(draws.shape[1], np.int64)
+    for ply in range(len(moves)):
+        for last in range(moves_at(rules, line, ply, untried) - 1, -1, -1):
+            drawn = int(draws[ply, last] * (last + 1))
+            moves[ply], untried[drawn] = untried[drawn], untried[last]
+            push(rules, line, ply, moves[ply])
+            if outcome_at(rules, line, ply + 1)[0]:
+                continue
+            if not can_end(rules, line, ply + 1, replies[: moves_at(rules, line, ply + 1, replies)]):
+                break
+        else:
+            return ply
+    return len(moves)
