@@ -3,6 +3,7 @@
 python benchmarks/learning.py FOLDER --preset long [--set seed=2]...
 
 The models are those that the whole pipeline would make. `strength.py --model FOLDER/models/GAME/gNN` examines one.
+Generations that FOLDER has already are kept, and their time is not counted.
 """
 
 import argparse
@@ -33,6 +34,8 @@ if __name__ == "__main__":
         solve.run(params, layout)
         table = read_solved(layout.solved, game)
         for generation in range(1, params.last_generation + 1):
+            if layout.model(generation).exists():
+                continue
             for stage in seconds:
                 started = time.perf_counter()
                 stage.run(params, layout, generation)

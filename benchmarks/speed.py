@@ -1,6 +1,6 @@
 """Plyground's self-play and plain MCTS beside their peers, on one core, taking turns in one run.
 
-python benchmarks/speed.py [--model FOLDER]
+python benchmarks/speed.py [--model FOLDER] [--plain GAME...]
 """
 
 import argparse
@@ -21,13 +21,17 @@ from plyground.workers import Workers
 
 SIMULATIONS = 64
 SECONDS = 3.0
+SELFPLAY = {"plyground": {}, "plyground, no tree reuse": {"reuse_tree": False}}
+"""With reuse, the visits that a search inherits count among its simulations."""
 OPENSPIEL_NAMES = {"connect4": "connect_four", "othello8": "othello", "go9": "go(board_size=9,komi=6.5)"}
 
 
-def our_selfplay(game, model, games: int, **changes) -> float:
+def our_selfplay(game, model, games: int, **changes) -> tuple[float, float]:
+    """Simulations a second, and the share of the time that is spent in the network."""
     search_for.cache_clear()  # start from an empty evaluation cache, as each generation does
     settings = SelfPlaySettings(games=games, simulations=SIMULATIONS, **changes)
-    return self_play(SelfPlay(game, model, settings, seed=0), Workers(1))[1]["simulations_per_second"]
+    _, figures = self_play(SelfPlay(game, model, settings, seed=0), Workers(1))
+    return figures["simulations_per_second"], figures["network_share"]
 
 
 def openspiel_rollouts(name: str) -> float:
@@ -46,11 +50,22 @@ def openspiel_rollouts(name: str) -> float:
     return simulations / (time.perf_counter() - started)
 
 
+def one_round(game, model, peer, games: int, plain: list[str]) -> dict[str, float]:
+    figures = {"selfplay/pgx + mctx": peer.simulations_per_second()}
+    for name, changes in SELFPLAY.items():
+        figures[f"selfplay/{name}"], figures[f"network share/{name}"] = our_selfplay(game, model, games, **changes)
+    for name in plain:
+        figures[f"rollout/{name}/plyground"] = rollout_speed(plyground.game(name), SECONDS, 0)
+        figures[f"rollout/{name}/OpenSpiel"] = openspiel_rollouts(name)
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path, help="a Connect Four resnet; the shipped one by default")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--games", type=int, default=1000, help="self-play games a round")
+    parser.add_argument("--plain", nargs="*", default=[*OPENSPIEL_NAMES], help="the games of plain MCTS")
     arguments = parser.parse_args()
     process = psutil.Process()
     process.cpu_affinity(process.cpu_affinity()[:1])  # before JAX starts its threads
@@ -59,20 +74,10 @@ def main() -> None:
     game = plyground.game("connect4")
     model = load_model(arguments.model or find_model(game, "default"), game)
     peer = PgxSelfPlay(model.info, SIMULATIONS)
-    measurements = {
-        "selfplay/plyground": lambda: our_selfplay(game, model, arguments.games),
-        "selfplay/plyground, no random openings": lambda: our_selfplay(
-            game, model, arguments.games, random_opening_share=0
-        ),
-        "selfplay/pgx + mctx": peer.simulations_per_second,
-    }
-    for name in OPENSPIEL_NAMES:
-        measurements[f"rollout/{name}/plyground"] = lambda name=name: rollout_speed(plyground.game(name), SECONDS, 0)
-        measurements[f"rollout/{name}/OpenSpiel"] = lambda name=name: openspiel_rollouts(name)
-    rounds = [{name: round(measure()) for name, measure in measurements.items()} for _ in range(arguments.rounds)]
-    for name in measurements:
-        speeds = [measured[name] for measured in rounds]
-        print(json.dumps({"what": name, "simulations_per_second": statistics.median(speeds), "rounds": speeds}))
+    rounds = [one_round(game, model, peer, arguments.games, arguments.plain) for _ in range(arguments.rounds)]
+    for name in rounds[0]:
+        figures = [round(measured[name], 3) for measured in rounds]
+        print(json.dumps({"what": name, "median": statistics.median(figures), "rounds": figures}))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """A model's final examination, with proofs on and off: matches on fresh seeds, and error rates on solved sets.
 
-python benchmarks/strength.py GAME [--model M] [--solved FILE...]
+python benchmarks/strength.py GAME [--model M] [--solved FILE...] [--proofs on]
 """
 
 import argparse
@@ -19,17 +19,17 @@ MATCHES = {"rollout:sims=10000": 32, "minimax:depth=4": 100}  # each opponent, a
 SOLVED_SIMULATIONS = 600
 
 
-def matches(game: str, model: str, games: int) -> None:
+def matches(game: str, model: str, games: int, switches: list[str]) -> None:
     for opponent, simulations in MATCHES.items():
-        for proofs in ("on", "off"):
+        for proofs in switches:
             player = f"mcts:model={model},sims={simulations},proofs={proofs}"
             result = plyground.match(game, player, opponent, games, derive_seed("examination", opponent), workers=0)
             print(json.dumps({"sims": simulations, "proofs": proofs, "opponent": opponent} | result.as_dict()))
 
 
-def error_rates(game: str, model: str, files: list[Path]) -> None:
+def error_rates(game: str, model: str, files: list[Path], switches: list[str]) -> None:
     tables = {path.stem: read_solved(path, plyground.game(game)) for path in files}
-    players = {f"proofs {on}": f"mcts:model={model},sims={SOLVED_SIMULATIONS},proofs={on}" for on in ("on", "off")}
+    players = {f"proofs {on}": f"mcts:model={model},sims={SOLVED_SIMULATIONS},proofs={on}" for on in switches}
     with Workers(0) as workers:
         for label, spec in (players | {"network alone": f"policy:model={model}"}).items():
             player = plyground.player(game, spec)
@@ -45,8 +45,9 @@ if __name__ == "__main__":
     parser.add_argument("--model", default="default")
     parser.add_argument("--games", type=int, default=400, help="for each match; 0 plays none")
     parser.add_argument("--solved", type=Path, nargs="+", help="tables of solved positions, such as the Pons sets")
+    parser.add_argument("--proofs", nargs="+", choices=("on", "off"), default=["on", "off"])
     arguments = parser.parse_args()
     if arguments.games:
-        matches(arguments.game, arguments.model, arguments.games)
+        matches(arguments.game, arguments.model, arguments.games, arguments.proofs)
     if arguments.solved:
-        error_rates(arguments.game, arguments.model, arguments.solved)
+        error_rates(arguments.game, arguments.model, arguments.solved, arguments.proofs)

@@ -22,7 +22,7 @@ TINY = [
     *("generations=2", "workers=1", "network.blocks=1", "network.channels=8", "train.batch_size=32"),
     *("selfplay.games=40", "selfplay.simulations=8", "evaluate.simulations=4", "evaluate.games=4"),
     *("evaluate.opponents=[random, 'rollout:sims=10']", "evaluate.baseline_games=4", "choose.games=4"),
-    "choose.champion_games=4",
+    *("choose.champion_games=4", "selfplay.precision=float32"),
     *("crossover.rollouts=[10]", "crossover.games=4", "crossover.max_simulations=4", "solve.positions=20"),
 ]
 """Overrides for a run that does everything in a second or two."""

@@ -21,16 +21,20 @@ from plyground.search.tree import CURSOR, ROOT
 from plyground.workers import Workers
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow")  # kernels that Python runs warn as their hashes wrap
+PLAIN = {"simulations": 16, "reuse_tree": False, "precision": "float32"}
 
 
 @pytest.fixture
 def play(connect4, model):
-    return lambda **settings: self_play(SelfPlay(connect4, model, SelfPlaySettings(**settings), 0), Workers(1))[0]
+    def games(**settings):
+        return self_play(SelfPlay(connect4, model, SelfPlaySettings(**PLAIN | settings), 0), Workers(1))[0]
+
+    return games
 
 
 def turns_of(game, evaluator, positions, **settings):
     """Each turn as it is made, with its tree's cursor before it, and the forest after."""
-    job = SelfPlay(game, None, SelfPlaySettings(**settings), 0)
+    job = SelfPlay(game, None, SelfPlaySettings(**PLAIN | settings), 0)
     search = GuidedSearch(game, "stones", evaluator, 1)
     cells, moves, planes, flat, keys = search.viewer
     search.viewer = Viewer(cells[:1], moves[:1], planes, flat, keys[:1])  # no mirror images, which would tie

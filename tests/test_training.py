@@ -147,9 +147,9 @@ def test_muon_steps_as_torchs_own_does_on_a_matrix():
 
 
 def test_the_schedules():
-    settings = TrainSettings(learning_rate=0.4, final_learning_rate=0.2, schedule_generations=5, window=2, max_window=6)
+    settings = TrainSettings(learning_rate=0.4, final_learning_rate=0.2, schedule_generations=5, max_window=6)
     assert [peak_learning_rate(settings, generation) for generation in (1, 3, 5, 9)] == pytest.approx(
         [0.4, 0.3, 0.2, 0.2]
     )
     assert [share_of_peak(step, 1000) for step in (0, 500, 1000)] == pytest.approx([0.02, 0.525, 0.05])
-    assert [settings.window_at(generation) for generation in (1, 2, 4, 6, 20)] == [1, 2, 4, 5, 6]
+    assert [settings.window_at(generation) for generation in (1, 3, 4, 12, 20)] == [1, 2, 3, 5, 6]

@@ -9,7 +9,7 @@ from plyground.settings import Settings
 
 class NetworkSettings(Settings):
     kind: Literal["resnet", "transformer", "nnue"] = "resnet"
-    blocks: int = Field(3, ge=1, le=64)
+    blocks: int = Field(4, ge=1, le=64)
     channels: int = Field(32, ge=4, le=1024)
     attention_heads: int = Field(2, ge=1, le=32)
     heads: Literal["dense", "cells", "routes"] = "dense"

@@ -9,13 +9,13 @@ from plyground.search.settings import PuctSettings
 
 
 class SelfPlaySettings(PuctSettings):
-    games: int = Field(3000, ge=4, le=1_000_000)
-    simulations: int = Field(16, ge=1, le=100_000)
+    games: int = Field(1300, ge=4, le=1_000_000)
+    simulations: int = Field(32, ge=1, le=100_000)
     search: Literal["puct", "gumbel"] = "puct"
     quick_share: float = Field(0.0, ge=0, le=0.95)
-    quick_simulations: int = Field(4, ge=1, le=100_000)
-    reuse_tree: bool = False
-    precision: Precision = "float32"
+    quick_simulations: int = Field(8, ge=1, le=100_000)
+    reuse_tree: bool = True
+    precision: Precision = "auto"
     c_puct: float = Field(0.796, gt=0, le=100)
     noise_weight: float = Field(0.25, ge=0, le=1)
     noise_alpha: float = Field(1.0, ge=0.001, le=1000)

@@ -118,7 +118,7 @@ class SearchParams(PipelineParams):
 
 class Params(SearchParams):
     game: str = "connect4"
-    generations: dict[str, str] = generation_chain(9)
+    generations: dict[str, str] = generation_chain(7)
     network: NetworkSettings = NetworkSettings()
     selfplay: SelfPlaySettings = SelfPlaySettings()
     train: TrainSettings = TrainSettings()

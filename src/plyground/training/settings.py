@@ -26,16 +26,19 @@ class OptimiserSettings(Settings):
 
 
 class TrainSettings(OptimiserSettings):
+    optimiser: Literal["adamw", "muon"] = "muon"
+    learning_rate: float = Field(0.02, gt=0, le=1)
+    value_loss_weight: float = Field(2.0, ge=0, le=100)
     window: int = Field(2, ge=1, le=1000)
-    window_growth: float = Field(0.5, ge=0, le=1)
+    window_growth: float = Field(0.25, ge=0, le=1)
     max_window: int = Field(10, ge=1, le=1000)
-    samples_per_position: float = Field(3.0, gt=0, le=1000)
+    samples_per_position: float = Field(4.0, gt=0, le=1000)
     merge_repeats: bool = True
     augment: bool = True
-    search_value_share: float = Field(0.2, ge=0, le=1)
+    search_value_share: float = Field(0.12, ge=0, le=1)
     validation_share: float = Field(0.04, ge=0.001, le=0.5)
-    final_learning_rate: float = Field(1e-3, gt=0, le=1)
-    schedule_generations: int = Field(9, ge=1, le=1000)
+    final_learning_rate: float = Field(3e-3, gt=0, le=1)
+    schedule_generations: int = Field(12, ge=1, le=1000)
     devices: int = Field(1, ge=1, le=64)
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ seed: 1                           # the same seed gives the same games, whatever
 
 network:
   kind: resnet                    # resnet or transformer
-  blocks: 3
+  blocks: 4
   channels: 32
   attention_heads: 2              # transformer only; must divide channels
   heads: dense                    # dense fits any game; cells is smaller, for a game whose moves are cells; routes for chess
@@ -15,13 +15,13 @@ network:
   encoding: null                  # which of the game's input planes to use; null is its first
 
 selfplay:
-  games: 3000                     # each generation
-  simulations: 16                 # each move
+  games: 1300                     # each generation
+  simulations: 32                 # each move
   search: puct                    # or gumbel, which needs no c_puct, noise or temperature
   quick_share: 0.0                # the share of moves that get a quick search, and teach no policy
-  quick_simulations: 4            # for each of those
-  reuse_tree: false               # puct only: a search starts from what the last one found
-  precision: float32              # or int8, float16 (GPU) or auto: the quickest that agrees with float32
+  quick_simulations: 8            # for each of those
+  reuse_tree: true                # puct only: a search starts from what the last one found
+  precision: auto                 # int8, or float16 on a GPU, if it agrees with float32; or name one of the three
   c_puct: 0.796                   # exploration: higher trusts the priors for longer
   first_play_reduction: 0.1       # an untried move is worth its parent less this; null: it is worth a draw
   proofs: true                    # pass certain wins, draws and losses up the tree
@@ -37,20 +37,20 @@ selfplay:
 
 train:
   window: 2                       # train on the games of this many generations,
-  window_growth: 0.5              # plus this many for each generation so far,
+  window_growth: 0.25             # plus this many for each generation so far,
   max_window: 10                  # up to this many
-  samples_per_position: 3.0       # samples trained for each new position
+  samples_per_position: 4.0       # samples trained for each new position
   merge_repeats: true             # average the targets of a position that occurs more than once
   augment: true                   # show each sample under a random symmetry of the board
-  search_value_share: 0.2         # 0: the value target is the outcome; more blends in each later search's value
+  search_value_share: 0.12        # 0: the value target is the outcome; more blends in each later search's value
   validation_share: 0.04          # whole games that are never trained on
   batch_size: 256
-  optimiser: adamw                # or muon
-  learning_rate: 0.004            # the peak in generation 1; within a generation it falls along a cosine
-  final_learning_rate: 0.001      # the peak falls along a cosine to this,
-  schedule_generations: 9         # by this generation, and then stays there
+  optimiser: muon                 # or adamw, with a fifth of these learning rates
+  learning_rate: 0.02             # the peak in generation 1; within a generation it falls along a cosine
+  final_learning_rate: 0.003      # the peak falls along a cosine to this,
+  schedule_generations: 12        # by this generation, and then stays there
   weight_decay: 0.05
-  value_loss_weight: 1.0          # the policy loss has weight 1
+  value_loss_weight: 2.0          # the policy loss has weight 1
   ownership_loss_weight: 1.0      # with cell heads, where the game has it: learn whose each cell will be
   gradient_clip: 1.0              # the largest norm of the gradient
   devices: 1                      # more than 1 shares each batch among so many GPUs or CPU processes, by DDP
@@ -127,5 +127,3 @@ generations:
   g05: g04
   g06: g05
   g07: g06
-  g08: g07
-  g09: g08

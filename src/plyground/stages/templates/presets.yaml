@@ -9,8 +9,8 @@ connect4:
 quick:                            # the whole chain in a few minutes, to see it work
   generations: 2
   network: {blocks: 2, channels: 16}
-  selfplay: {games: 600}
-  train: {batch_size: 128, schedule_generations: 2, learning_rate: 0.008, final_learning_rate: 0.004}
+  selfplay: {games: 400, simulations: 16}
+  train: {batch_size: 128, samples_per_position: 3.0}
   evaluate: {opponents: ["rollout:sims=30", "rollout:sims=300"], games: 60, baseline_games: 100}
   solve: {positions: 200, plies_from_end: 10}
   choose: {games: 40, champion_games: 200}
@@ -21,8 +21,8 @@ quick:                            # the whole chain in a few minutes, to see it 
 
 textbook:                         # plain AlphaZero, with none of the extras
   selfplay:
-    games: 1400
     simulations: 40
+    reuse_tree: false
     c_puct: 1.5
     temperature: 1.0
     first_play_reduction: null
@@ -31,21 +31,26 @@ textbook:                         # plain AlphaZero, with none of the extras
     late_temperature: 0.0
     temperature_decay: 1.0
     random_opening_share: 0.0
-  train: {window: 6, window_growth: 0.0, merge_repeats: false, search_value_share: 0.0, ownership_loss_weight: 0.0}
+  train:
+    window: 6
+    window_growth: 0.0
+    merge_repeats: false
+    search_value_share: 0.0
+    optimiser: adamw
+    learning_rate: 0.004
+    final_learning_rate: 0.001
+    value_loss_weight: 1.0
+    ownership_loss_weight: 0.0
 
-long:                             # a larger network, more generations and stronger opponents: hours on two cores
+long:                             # the default run carried on, and measured against stronger opponents
   generations: 24
-  network: {blocks: 4, channels: 48}
-  selfplay: {simulations: 40}
-  train: {schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
-  evaluate: {games: 200}
   crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
 
 gpu:                              # far more games and a larger network, for a machine with a CUDA GPU
   generations: 24
   network: {blocks: 5, channels: 64}
   selfplay: {games: 8000, simulations: 100, c_puct: 1.5, temperature: 1.0}
-  train: {batch_size: 1024, schedule_generations: 24, final_learning_rate: 0.0005, max_window: 12}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.001, schedule_generations: 24}
   evaluate: {games: 200}
   crossover: {rollouts: [1000, 10000, 100000], games: 400}
 

@@ -80,7 +80,10 @@ selfplay:
   random_opening_plies: 4
 
 train:
+  optimiser: adamw
+  value_loss_weight: 1.0
   window: 3
+  window_growth: 0.5
   max_window: 4
   samples_per_position: 2.0
   search_value_share: 0.15
