@@ -22,7 +22,7 @@ from plyground.workers import Workers
 SIMULATIONS = 64
 SECONDS = 3.0
 SELFPLAY = {"plyground": {}, "plyground, no tree reuse": {"reuse_tree": False}}
-"""With reuse, the visits that a search inherits count among its simulations."""
+"""The peer searches each move afresh. With reuse, only the simulations that a search adds are counted."""
 OPENSPIEL_NAMES = {"connect4": "connect_four", "othello8": "othello", "go9": "go(board_size=9,komi=6.5)"}
 
 

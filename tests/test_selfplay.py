@@ -11,7 +11,7 @@ from plyground.games.canonical import Viewer
 from plyground.games.position import Position
 from plyground.models.evaluators import OnnxEvaluator, new_evaluator, rounding_errors
 from plyground.play import selfplay
-from plyground.play.selfplay import SelfPlay, self_play, style_of
+from plyground.play.selfplay import SelfPlay, play_games, self_play, style_of
 from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.search.chance import log_gamma_draw
 from plyground.search.guided import GuidedSearch
@@ -121,6 +121,19 @@ def test_a_reused_tree_is_whole_and_its_root_gets_noise_once(connect4):
             assert family.prior.sum() == pytest.approx(1)
             assert family.prior.min() > (0.75 if index == ROOT else 0.999) / len(family)
     assert np.median(kept) > 200 / 7
+
+
+def test_the_simulations_that_a_tree_inherits_are_not_counted_again(connect4, model):
+    settings = SelfPlaySettings(games=8, simulations=50, proofs=False, random_opening_share=0, precision="float32")
+    records, effort = play_games(SelfPlay(connect4, model, settings, 0), range(8))
+    searches = [
+        (sum(visits), dict(zip(options, visits, strict=True))[move])
+        for record in records
+        for move, options, visits in zip(record.moves[:-1], record.policy_moves, record.policy_visits, strict=False)
+    ]
+    inherited = sum(played - 1 for _, played in searches)
+    assert {total for total, _ in searches} == {50}
+    assert effort.simulations == 50 * sum(len(record.moves) for record in records) - inherited
 
 
 def opinion(heights, xp):

@@ -48,6 +48,7 @@ CURSOR = np.dtype(
         ("gumbel_seed", np.uint64),  # this and the rest serve self-play
         ("first_ply", np.int64),
         ("is_quick", np.int64),
+        ("inherited", np.int64),  # simulations that came with a reused tree
     ]
 )
 

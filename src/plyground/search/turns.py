@@ -92,7 +92,8 @@ def _choose(tree: Tree, style: Style, turn: Record, options: Ints, counts: Ints)
     """Write down what the search found, and return the child to play."""
     root = tree.nodes[ROOT]
     best, turn.value = read_root(tree, style.proofs, options, counts)
-    turn.options, turn.simulations = 0 if tree.cursor.is_quick else root.child_count, root.visits - 1
+    turn.options = 0 if tree.cursor.is_quick else root.child_count
+    turn.simulations = root.visits - 1 - tree.cursor.inherited
     if style.gumbel and not root.proven:
         return _choose_by_gumbel(tree, root, counts, best)
     temperature = style.temperatures[tree.cursor.root_ply - tree.cursor.first_ply]
@@ -129,3 +130,4 @@ def _move_on(rules: Rules, tree: Tree, style: Style, turn: Record, child: int) -
         keep_subtree(tree, child)
     else:
         clear(tree)
+    tree.cursor.inherited = max(0, tree.nodes[ROOT].visits - 1)
