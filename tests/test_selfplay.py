@@ -36,8 +36,8 @@ def turns_of(game, evaluator, positions, **settings):
     """Each turn as it is made, with its tree's cursor before it, and the forest after."""
     job = SelfPlay(game, None, SelfPlaySettings(**PLAIN | settings), 0)
     search = GuidedSearch(game, "stones", evaluator, 1)
-    cells, moves, planes, flat, keys = search.viewer
-    search.viewer = Viewer(cells[:1], moves[:1], planes, flat, keys[:1])  # no mirror images, which would tie
+    cells, moves, planes, flat, contents, keys = search.viewer
+    search.viewer = Viewer(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
     simul = Simul(game, search, job.settings, style_of(job), len(positions))
     for seed, position in enumerate(reversed(positions)):
         simul.seat(position, seed)

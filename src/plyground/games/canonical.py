@@ -22,6 +22,7 @@ class Viewer(NamedTuple):
 
     planes: (planes, height, width), as the game encodes them
     flat: (planes, cells), the same memory
+    contents: (cells,), the hash of what each cell holds in all the planes
     keys: (symmetries,), the hash of the planes in each orientation
     """
 
@@ -29,13 +30,15 @@ class Viewer(NamedTuple):
     moves: Ints
     planes: Floats
     flat: Floats
+    contents: NDArray[np.uint64]
     keys: NDArray[np.uint64]
 
 
 def new_viewer(game: Game, encoding: str) -> Viewer:
     cells, moves = game.symmetries_for(encoding)
     planes = np.zeros(game.encoding(encoding).shape, np.float32)
-    return Viewer(cells, moves, planes, planes.reshape(len(planes), -1), np.zeros(len(cells), np.uint64))
+    flat = planes.reshape(len(planes), -1)
+    return Viewer(cells, moves, planes, flat, np.zeros(flat.shape[1], np.uint64), np.zeros(len(cells), np.uint64))
 
 
 @kernel
@@ -43,16 +46,18 @@ def look_at(rules: Rules, viewer: Viewer, line: Line, ply: int) -> int:
     """Encode the position at `ply`, and return the symmetry that leads to the orientation of lowest key."""
     viewer.flat.fill(0)
     encode(rules, line.states[max(0, ply - rules.history) : ply + 1], viewer.planes)
-    viewer.keys.fill(0)
-    for cell in range(viewer.flat.shape[1]):
-        content = ZERO
-        for plane in range(len(viewer.flat)):
-            content = scramble(content + GOLDEN_RATIO + np.float32(viewer.flat[plane, cell]).view(np.uint32))
-        for symmetry in range(len(viewer.keys)):
-            viewer.keys[symmetry] += scramble(content + np.uint64(viewer.cells[symmetry, cell]))
-    lowest = 0
-    for symmetry in range(1, len(viewer.keys)):
-        if viewer.keys[symmetry] < viewer.keys[lowest]:
+    contents, lowest = viewer.contents, 0
+    contents.fill(0)
+    for plane in range(len(viewer.flat)):
+        for cell in range(len(contents)):  # innermost, so that the CPU hashes several cells at once
+            bits = np.float32(viewer.flat[plane, cell]).view(np.uint32)
+            contents[cell] = scramble(contents[cell] + GOLDEN_RATIO + bits)
+    for symmetry in range(len(viewer.keys)):
+        key = ZERO
+        for cell in range(len(contents)):
+            key += scramble(contents[cell] + np.uint64(viewer.cells[symmetry, cell]))
+        viewer.keys[symmetry] = key
+        if key < viewer.keys[lowest]:
             lowest = symmetry
     return lowest
 
