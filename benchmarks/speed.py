@@ -26,12 +26,16 @@ SELFPLAY = {"plyground": {}, "plyground, no tree reuse": {"reuse_tree": False}}
 OPENSPIEL_NAMES = {"connect4": "connect_four", "othello8": "othello", "go9": "go(board_size=9,komi=6.5)"}
 
 
-def our_selfplay(game, model, games: int, **changes) -> tuple[float, float]:
-    """Simulations a second, and the share of the time that is spent in the network."""
+def our_selfplay(game, model, games: int, **changes) -> dict[str, float]:
+    """Simulations and searched moves a second, and the share of the time that is spent in the network."""
     search_for.cache_clear()  # start from an empty evaluation cache, as each generation does
     settings = SelfPlaySettings(games=games, simulations=SIMULATIONS, **changes)
-    _, figures = self_play(SelfPlay(game, model, settings, seed=0), Workers(1))
-    return figures["simulations_per_second"], figures["network_share"]
+    records, figures = self_play(SelfPlay(game, model, settings, seed=0), Workers(1))
+    return {
+        "simulations": figures["simulations_per_second"],
+        "moves": figures["games_per_second"] * statistics.fmean(record.lessons for record in records),
+        "network share": figures["network_share"],
+    }
 
 
 def openspiel_rollouts(name: str) -> float:
@@ -51,9 +55,10 @@ def openspiel_rollouts(name: str) -> float:
 
 
 def one_round(game, model, peer, games: int, plain: list[str]) -> dict[str, float]:
-    figures = {"selfplay/pgx + mctx": peer.simulations_per_second()}
+    peers = peer.simulations_per_second()
+    figures = {"simulations/pgx + mctx": peers, "moves/pgx + mctx": peers / SIMULATIONS}
     for name, changes in SELFPLAY.items():
-        figures[f"selfplay/{name}"], figures[f"network share/{name}"] = our_selfplay(game, model, games, **changes)
+        figures |= {f"{what}/{name}": value for what, value in our_selfplay(game, model, games, **changes).items()}
     for name in plain:
         figures[f"rollout/{name}/plyground"] = rollout_speed(plyground.game(name), SECONDS, 0)
         figures[f"rollout/{name}/OpenSpiel"] = openspiel_rollouts(name)

@@ -1,6 +1,6 @@
 """A model's final examination, with proofs on and off: matches on fresh seeds, and error rates on solved sets.
 
-python benchmarks/strength.py GAME [--model M] [--solved FILE...] [--proofs on]
+python benchmarks/strength.py GAME [--model M] [--against OPPONENT SIMULATIONS]... [--solved FILE...] [--proofs on]
 """
 
 import argparse
@@ -19,12 +19,12 @@ MATCHES = {"rollout:sims=10000": 32, "minimax:depth=4": 100}  # each opponent, a
 SOLVED_SIMULATIONS = 600
 
 
-def matches(game: str, model: str, games: int, switches: list[str]) -> None:
-    for opponent, simulations in MATCHES.items():
-        for proofs in switches:
-            player = f"mcts:model={model},sims={simulations},proofs={proofs}"
+def matches(game: str, model: str, opponents: dict[str, int], games: int, switches: list[str]) -> None:
+    for opponent, simulations in opponents.items():
+        searching = [f"mcts:model={model},sims={simulations},proofs={proofs}" for proofs in switches]
+        for player in searching if simulations else [f"policy:model={model}"]:
             result = plyground.match(game, player, opponent, games, derive_seed("examination", opponent), workers=0)
-            print(json.dumps({"sims": simulations, "proofs": proofs, "opponent": opponent} | result.as_dict()))
+            print(json.dumps({"player": player, "opponent": opponent} | result.as_dict()), flush=True)
 
 
 def error_rates(game: str, model: str, files: list[Path], switches: list[str]) -> None:
@@ -43,11 +43,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("game")
     parser.add_argument("--model", default="default")
+    parser.add_argument(
+        "--against", nargs=2, action="append", metavar=("OPPONENT", "SIMULATIONS"), help="0 is the network alone"
+    )
     parser.add_argument("--games", type=int, default=400, help="for each match; 0 plays none")
     parser.add_argument("--solved", type=Path, nargs="+", help="tables of solved positions, such as the Pons sets")
     parser.add_argument("--proofs", nargs="+", choices=("on", "off"), default=["on", "off"])
     arguments = parser.parse_args()
     if arguments.games:
-        matches(arguments.game, arguments.model, arguments.games, arguments.proofs)
+        opponents = {opponent: int(simulations) for opponent, simulations in arguments.against or MATCHES.items()}
+        matches(arguments.game, arguments.model, opponents, arguments.games, arguments.proofs)
     if arguments.solved:
         error_rates(arguments.game, arguments.model, arguments.solved, arguments.proofs)
