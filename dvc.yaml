@@ -20,7 +20,7 @@ stages:
         - data/${game}/code/track.txt
         - reports/${game}/generations/${item}/evaluation.json
         - reports/${game}/generations/${key}
-      params: [game, seed, network, selfplay, train, evaluate, solve, choose, crossover, tracking]
+      params: [game, seed, network, selfplay, train, polish, evaluate, solve, choose, crossover, tracking]
       outs:
         - mlruns/receipts/${game}/${key}.txt:
             cache: false
@@ -82,7 +82,7 @@ stages:
       deps:
         - data/${game}/code/selfplay.txt
         - models/${game}/${item}
-      params: [game, seed, selfplay]
+      params: [game, seed, selfplay, polish]
       outs:
         - data/${game}/${key}
         - reports/${game}/generations/${key}/selfplay.json
@@ -97,7 +97,7 @@ stages:
         - data/${game}/code/train.txt
         - data/${game}/${key}
         - models/${game}/${item}
-      params: [game, seed, train]
+      params: [game, seed, train, polish]
       outs:
         - models/${game}/${key}
         - reports/${game}/generations/${key}/train.json
@@ -158,7 +158,7 @@ stages:
       - reports/${game}/improvement.json
       - reports/${game}/crossover.json
       - models/${game}/best.results.json
-    params: [game, seed, network, selfplay, train, evaluate, solve, choose, crossover, generations]
+    params: [game, seed, network, selfplay, train, polish, evaluate, solve, choose, crossover, generations]
     outs:
       - reports/${game}/report.md
       - reports/${game}/plots

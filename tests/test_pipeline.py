@@ -17,6 +17,7 @@ from support import TICTACTOE, TINY, answers, free_port, kill_family, mlflow_run
 
 import plyground
 from plyground.models.model import find_model, load_model
+from plyground.records.shards import read_shard, shards_in
 from plyground.stages import runner
 from plyground.stages.champion import challenge
 from plyground.stages.fingerprints import sources_of
@@ -122,6 +123,23 @@ def test_models_load_by_uri_after_the_project_has_moved(project, connect4):
 def test_a_parameter_reruns_the_stages_that_it_affects(rerun, change, expected):
     assert rerun(change) == expected
     assert rerun(change) == set()
+
+
+def test_polish_deepens_and_reweighs_only_the_generations_that_it_covers(project, rerun, connect4):
+    layout = Layout(project, "connect4")
+
+    def made(generation):
+        records = read_shard(shards_in(layout.records(generation))[0], connect4)
+        most_visits = max(sum(visits) for record in records for visits in record.policy_visits)
+        return most_visits, (layout.model(generation) / "weights.safetensors").read_bytes()
+
+    first, (visits, weights) = made(1), made(2)
+    rerun("polish={from_generation: 2, simulations: 1, value_loss_weight: 0}")
+    assert made(2)[0] == visits
+    assert made(2)[1] != weights
+    rerun("polish={from_generation: 2, simulations: 40}")
+    assert made(2)[0] >= 39 > visits
+    assert made(1) == first
 
 
 def test_each_stage_declares_the_parameters_that_it_reads(project, monkeypatch, connect4):

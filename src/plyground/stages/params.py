@@ -15,6 +15,7 @@ from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.play.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.settings import Settings
+from plyground.stages.polish import PolishSettings
 from plyground.stages.sweep_settings import Games, SweepSettings
 from plyground.tracking.settings import TrackingSettings
 from plyground.training.settings import TrainSettings
@@ -122,6 +123,7 @@ class Params(SearchParams):
     network: NetworkSettings = NetworkSettings()
     selfplay: SelfPlaySettings = SelfPlaySettings()
     train: TrainSettings = TrainSettings()
+    polish: PolishSettings = PolishSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
     solve: SolveSettings = SolveSettings()
     choose: ChooseSettings = ChooseSettings()

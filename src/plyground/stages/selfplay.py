@@ -17,6 +17,7 @@ from plyground.records.shards import write_shards
 from plyground.records.statistics import describe
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
+from plyground.stages.polish import selfplay_at
 
 SAMPLE_GAMES = 4
 
@@ -25,7 +26,8 @@ def run(params: Params, layout: Layout, generation: int, allowance: Allowance | 
     game, device, name = load_game(params.game), resolve_device(params.device), generation_name(generation)
     parent = load_model(layout.model(generation - 1), game)
     seed = derive_seed(params.seed, "selfplay", generation)
-    job = SelfPlay(game, parent, params.selfplay, seed, generation, device, params.cache_megabytes)
+    settings = selfplay_at(generation, params.selfplay, params.polish)
+    job = SelfPlay(game, parent, settings, seed, generation, device, params.cache_megabytes)
     with params.pool(gpu=device != "cpu") as workers:
         records, speed = self_play(job, workers, f"{name} self-play", allowance)
     figures = describe(game, records) | speed

@@ -8,6 +8,7 @@ from plyground.models.model import load_model
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
+from plyground.stages.polish import training_at
 from plyground.training.data import ReplayWindow
 from plyground.training.fit import fit
 from plyground.training.schedule import peak_learning_rate
@@ -16,10 +17,11 @@ from plyground.training.schedule import peak_learning_rate
 def run(params: Params, layout: Layout, generation: int) -> None:
     game, name = load_game(params.game), generation_name(generation)
     parent = load_model(layout.model(generation - 1), game)
-    window = range(generation - params.train.window_at(generation) + 1, generation + 1)
+    settings = training_at(generation, params.train, params.polish)
+    window = range(generation - settings.window_at(generation) + 1, generation + 1)
     seed = derive_seed(params.seed, "train", generation)
-    data = ReplayWindow(game, parent.info.encoding, [layout.records(number) for number in window], params.train, seed)
-    learning_rate = peak_learning_rate(params.train, generation)
+    data = ReplayWindow(game, parent.info.encoding, [layout.records(number) for number in window], settings, seed)
+    learning_rate = peak_learning_rate(settings, generation)
     model, figures = fit(game, parent, data, learning_rate, resolve_device(params.device), label=f"{name} training")
     model.save(layout.model(generation))
     write_json(layout.figures(generation, "train.json"), figures)

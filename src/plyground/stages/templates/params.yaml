@@ -56,6 +56,11 @@ train:
   devices: 1                      # more than 1 shares each batch among so many GPUs or CPU processes, by DDP
   precision: 32-true              # or bf16-mixed or 16-mixed; models are saved and played in 32 bits
 
+polish:                           # the late generations of a long run work on the network's own choice of move
+  from_generation: 25             # null is never
+  simulations: 200                # from then on, self-play has at least this many,
+  value_loss_weight: 0.25         # and training has this weight
+
 evaluate:                         # experiment (i), for every generation
   simulations: 32                 # this and the next five say how a model plays whenever it is measured
   c_puct: 0.77

@@ -41,9 +41,10 @@ textbook:                         # plain AlphaZero, with none of the extras
     final_learning_rate: 0.001
     value_loss_weight: 1.0
     ownership_loss_weight: 0.0
+  polish: {from_generation: null}
 
-long:                             # the default run carried on, and measured against stronger opponents
-  generations: 24
+long:                             # the default run carried on into `polish`, and measured against stronger opponents
+  generations: 34
   crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
 
 gpu:                              # far more games and a larger network, for a machine with a CUDA GPU
@@ -56,10 +57,10 @@ gpu:                              # far more games and a larger network, for a m
 
 othello6:
   game: othello6
-  generations: 7
+  generations: 16
   network: {heads: cells}
   selfplay: {random_opening_plies: 8}
-  train: {search_value_share: 0.1, schedule_generations: 11}
+  train: {search_value_share: 0.1}
   evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
 

@@ -1,0 +1,29 @@
+"""The late generations of a long run, which work on the network's own choice of move.
+
+Short searches and a heavy value loss make a strong search soonest. But they leave the policy well behind that search.
+"""
+
+from pydantic import Field
+
+from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.settings import Settings
+from plyground.training.settings import TrainSettings
+
+
+class PolishSettings(Settings):
+    from_generation: int | None = Field(25, ge=1)
+    simulations: int = Field(200, ge=1, le=100_000)
+    value_loss_weight: float = Field(0.25, ge=0, le=100)
+
+    def covers(self, generation: int) -> bool:
+        return self.from_generation is not None and generation >= self.from_generation
+
+
+def selfplay_at(generation: int, usual: SelfPlaySettings, polish: PolishSettings) -> SelfPlaySettings:
+    deeper = {"simulations": max(usual.simulations, polish.simulations)}
+    return usual.model_copy(update=deeper) if polish.covers(generation) else usual
+
+
+def training_at(generation: int, usual: TrainSettings, polish: PolishSettings) -> TrainSettings:
+    lighter = {"value_loss_weight": polish.value_loss_weight}
+    return usual.model_copy(update=lighter) if polish.covers(generation) else usual
