@@ -1,4 +1,4 @@
-"""Distillation: rounds of the main job's self-play and training, so that the network learns its own search's visits."""
+"""Distillation: rounds of the main job's self-play and training, so that the network learns what its search found."""
 
 import time
 

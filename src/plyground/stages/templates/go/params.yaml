@@ -64,31 +64,27 @@ scratch:                          # PPO from random weights, for comparison. So 
   moves: 10000
   learning_rate: 0.001
 
-distil:                           # the network learns its own search's visits
+distil:                           # the network learns what its own search found
   rounds: 2                       # of `selfplay` and `train`, which take any key of the main job's
 
 selfplay:
   games: 60                       # each round
   simulations: 32
-  c_puct: 1.0
-  noise_weight: 0.1
-  noise_alpha: 0.2
-  temperature: 1.0
-  temperature_plies: 10
-  late_temperature: 0.3
+  search: gumbel                  # 32 visits say too little about 82 moves; Gumbel's target weighs them all
   random_opening_share: 0.3
   random_opening_plies: 4
 
 train:
-  optimiser: adamw
+  optimiser: muon
   value_loss_weight: 1.0
   window: 3
   window_growth: 0.5
   max_window: 4
-  samples_per_position: 2.0
+  samples_per_position: 3.0
   search_value_share: 0.15
-  learning_rate: 0.0005
-  final_learning_rate: 0.0003
+  learning_rate: 0.004
+  final_learning_rate: 0.002
+  schedule_generations: 6
 
 evaluate:                         # how a model searches when it is measured
   simulations: 16                 # in matches for the title; each exam has its own

@@ -79,7 +79,7 @@ stages:
       - reports/go9/training/interleaved.json
 
   distil:
-    desc: The network learns its own search's visits
+    desc: The network learns what its own search found
     cmd: plyground stage distil
     deps:
       - data/go9/code/distil.txt

@@ -26,8 +26,8 @@ full:                             # the shipped model's run, for some tens of th
   ppo: {moves: 100000}
   interleaved: {moves: 200000}
   scratch: {moves: 20000}
-  distil: {rounds: 5}
-  selfplay: {games: 300}
+  distil: {rounds: 6}
+  selfplay: {games: 400}
   choose: {round_robin_games: 200, games: 200}
   ladder:
     methods: {games: 64}
