@@ -237,7 +237,8 @@ def test_adopting_a_training_setting_keeps_the_cost_of_a_full_run():
         for generations, games in ((8, 300), (4, 100))
     )
     changes = trials.changes(best, current)
-    assert changes["generations"] == changes["train.schedule_generations"] == 2 * Params().last_generation
+    assert changes["generations"] == 2 * Params().last_generation
+    assert changes["train.schedule_generations"] == 2 * Params().train.schedule_generations
     assert changes["selfplay.games"] == 1.5 * Params().selfplay.games
     assert "selfplay.games" not in trials.changes(best, [])
 

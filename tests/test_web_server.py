@@ -146,7 +146,7 @@ def test_an_export_replaces_only_an_earlier_export(cli, tmp_path):
     built_front_end()
     (tmp_path / "assets").mkdir()
     (mine := tmp_path / "assets" / "logo.svg").write_text("mine")
-    for game in ("go9", "connect4"):
+    for game in ("go9", "othello6"):
         assert cli("export-site", tmp_path, "--game", game)[0] == 0
     assert (len(list(tmp_path.glob("*/*.onnx"))), mine.read_text()) == (1, "mine")
     shutil.rmtree(tmp_path / "plyground-models")
