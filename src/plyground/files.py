@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing so that a crash leaves the old file or the new, never half."""
 
-import codecs
 import csv
 import hashlib
 import io
@@ -9,12 +8,17 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import Any
+
+from charset_normalizer import from_bytes
 
 from plyground.errors import UserError
 
 MEGABYTE = 2**20
+RARITY = {"ascii": 0.0, "utf_8": 0.0, "latin_1": 1.5, "utf_16": 0.0, "utf_16_le": 3.0, "utf_16_be": 3.0}
+"""The encodings that are read beside a code page, whose rarity is 1. Latin-1 fits any bytes, so one always fits."""
 
 
 def read_text(path: Path, max_bytes: int = 16 * MEGABYTE) -> str:
@@ -26,27 +30,21 @@ def read_text(path: Path, max_bytes: int = 16 * MEGABYTE) -> str:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     if len(raw) > max_bytes:
         raise UserError(f"{path} is larger than the limit of {max_bytes // 1024:,} KB.")
-    return _decode(raw).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    return decode(raw).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def utf16_codec(head: bytes) -> str | None:
-    """The name of the codec, if a text that starts with these bytes is UTF-16."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return ("utf-16-be" if head[0] == 0 else "utf-16-le") if b"\0" in head[:2] else None
+def decode(raw: bytes, code_page: str = "cp1252") -> str:
+    """The text in these bytes, which are in UTF-8, UTF-16 or the code page.
 
-
-def _decode(raw: bytes) -> str:
-    if codec := utf16_codec(raw):
-        return raw.decode(codec, errors="replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    charset-normalizer scores how garbled each reading looks. Moves and FENs have too few words for that score
+    to decide alone, so an encoding's rarity is added to it.
+    """
+    readings = from_bytes(raw, cp_isolation=[*RARITY, code_page], threshold=inf, preemptive_behaviour=False)
+    return str(min(readings, key=lambda reading: reading.chaos + RARITY.get(reading.encoding, 1.0)))
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
@@ -54,16 +52,31 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a temporary name for a file or folder, which takes the place of `path` once the block succeeds."""
+    """Yield a temporary name for a file or folder, which takes the place of `path` once the block succeeds.
+
+    A folder cannot replace another in one step, so the old one is moved aside first. It is put back if the new one
+    does not arrive: at once after an error, and by the next call after a kill.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
-    remove(partial)
+    old = path.with_name(f".{path.name}.old.partial")
+    _clean_up(path, partial, old)
     try:
         yield partial
-        if partial.is_dir():
-            remove(path)
+        if partial.is_dir() and path.exists():
+            path.replace(old)
         partial.replace(path)
     finally:
+        _clean_up(path, partial, old)
+
+
+def _clean_up(path: Path, partial: Path, old: Path) -> None:
+    """Put the old folder back if nothing took its place, and delete what is left over."""
+    if old.exists() and not path.exists():
+        old.replace(path)
+    remove(partial)
+    if old.exists():
+        old.replace(partial)  # so that a half-deleted folder is never put back
         remove(partial)
 
 
