@@ -149,7 +149,7 @@ def test_a_fen_is_read_as_people_write_it(chess):
         ("8/8/8/8/8/8/8/4K3 w - -", "Black must have one king"),
         ("P3k3/8/8/8/8/8/8/4K3 w - -", "first or last rank"),
         ("4k3/8/8/8/8/P7/PPPPPPPP/4K3 w - -", "more than 8 pawns"),
-        ("4k3/8/8/8/8/8/8/4K3 w K -", "a rook on h1"),
+        ("bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq -", "Chess960"),
         ("1r2k3/8/8/8/8/8/8/1R2K3 w Bb -", "Chess960"),
         ("4k3/8/8/8/8/8/8/4K3 w - e6", "just passed"),
         ("4k3/8/8/8/8/8/4R3/4K3 w - -", "Black is in check, but"),

@@ -38,8 +38,8 @@ Pieces = dict[str, str]
 
 
 def parse_fen(text: str) -> State:
-    """The two counters may be left out."""
-    fields = text.strip("; \t").split()
+    """The state that a FEN describes. Its counters may be left out, and stale castling rights are dropped."""
+    fields = re.sub("[\u2013\u2014]", "-", text).strip("; \t").split()  # word processors turn a hyphen into a dash
     if not 4 <= len(fields) <= 6:
         raise UserError(f"there must be 4 to 6 fields, not {len(fields)}.")
     placement, turn, rights, passed, clock, move = (*fields, *("0", "1")[len(fields) - 4 :])
@@ -101,15 +101,23 @@ def _pieces(placement: str) -> Pieces:
 
 
 def _castling_rooks(pieces: Pieces, rights: str) -> list[str]:
+    """The squares of the rooks that may castle: those with a right, if they and their king are still at home."""
     rooks = []
     for right in dict.fromkeys(rights.translate(RIGHTS_BY_FILE).replace("-", "")):
         if right not in RIGHTS:
             raise UserError(f"the castling rights must be among KQkq, not {excerpt(rights)}. Chess960 is not played.")
         king, rook = RIGHTS[right]
-        if pieces[king] + pieces[rook] != ("KR" if right.isupper() else "kr"):
-            raise UserError(f"the castling right {right} needs the king on {king} and a rook on {rook}.")
-        rooks.append(rook)
+        if pieces[king] + pieces[rook] == ("KR" if right.isupper() else "kr"):
+            rooks.append(rook)
+        elif _is_shuffled_start(pieces):
+            raise UserError("the pieces and castling rights are those of Chess960, which is not played.")
     return rooks
+
+
+def _is_shuffled_start(pieces: Pieces) -> bool:
+    """Whether every piece is on its first two ranks, with Black's mirroring White's."""
+    first, second, seventh, eighth = ("".join(pieces[file + rank] for file in "abcdefgh") for rank in "1278")
+    return EMPTY not in first and first.lower() == eighth and second + seventh == "P" * 8 + "p" * 8
 
 
 def _passed_square(pieces: Pieces, side: int, square: str) -> list[str]:
