@@ -16,6 +16,7 @@ from plyground.files import MEGABYTE, read_json, write_text
 from plyground.games.contract import Game
 from plyground.games.position import START, Position, start_position
 from plyground.models.model import SHIPPED
+from plyground.records.record import UNPLAYED
 from plyground.records.shards import read_columns, shards_in
 from plyground.settings import Settings
 
@@ -118,8 +119,8 @@ def build_book(game: Game, folders: Sequence[Path], settings: BookSettings, out:
 
 def _openings(game: Game, folders: Sequence[Path], plies: int) -> Iterator[Opening]:
     for shard in (shard for folder in folders for shard in shards_in(folder)):
-        table = read_columns(shard, game, ["start", "moves", "weights"])
-        table = table.filter(pc.equal(table["start"], START))
+        table = read_columns(shard, game, ["start", "ending", "moves", "weights"])
+        table = table.filter((pc.field("start") == START) & (pc.field("ending") != UNPLAYED))
         columns = (pc.list_slice(table[name], 0, plies).to_pylist() for name in ("moves", "weights"))
         for moves, weights in zip(*columns, strict=True):
             yield tuple(move if weight else ~move for move, weight in zip(moves, weights, strict=True))

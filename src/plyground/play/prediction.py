@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from plyground.errors import UserError
 from plyground.models.evaluators import OnnxEvaluator
 from plyground.models.model import Model
 from plyground.play.intervals import Estimate, Z
@@ -14,14 +15,22 @@ from plyground.records.record import GameRecord
 def top_1_accuracy(
     model: Model, records: Sequence[GameRecord], examples_of: Callable[[list[GameRecord]], Examples]
 ) -> Estimate:
-    """The share of all positions, passes included. Its interval counts games, whose positions are much alike."""
-    evaluate, tallies = OnnxEvaluator(model), []
+    """The share of the positions that teach a move, passes included, in which the network's favourite is that move.
+
+    Its interval counts games, whose positions are much alike. Some record must teach a move.
+    """
+    evaluate = OnnxEvaluator(model)
+    tallies = []
     for record in records:
-        if len(examples := examples_of([record])):
+        examples = examples_of([record])
+        examples = examples.take(np.flatnonzero(examples.policies.sum(axis=1)))
+        if len(examples):
             logits, _ = evaluate(examples.planes.astype(np.float32).reshape(-1, *model.info.input_shape))
             if examples.legal.size:
                 logits[np.unpackbits(examples.legal, axis=1, count=logits.shape[1], bitorder="little") == 0] = -np.inf
             tallies.append((np.sum(logits.argmax(1) == examples.policies.toarray().argmax(1)), len(examples)))
+    if not tallies:
+        raise UserError("These records teach no move, so there is none to predict.")
     hits, positions = np.array(tallies).T
     share = float(hits.sum() / positions.sum())
     if len(tallies) < 2:

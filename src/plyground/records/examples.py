@@ -21,7 +21,7 @@ class Examples:
     """Positions in their canonical orientation, one a row.
 
     planes, owners, keys: as in `Replay`
-    policies: (positions, actions), sparse, each row summing to 1
+    policies: (positions, actions), sparse, each row summing to 1, or to 0 if the position teaches no move
     values: NaN where the result is unknown
     legal: as in `Replay`, or no columns if the policy is to learn which moves are legal
     """

@@ -17,13 +17,15 @@ from plyground.games.rules import Rules, bit_set, gain, in_check
 from plyground.records.plies import misfit, plies_of, value_targets
 from plyground.records.record import GameRecord
 
+UNKNOWN = -1
+"""The best move of a position that has only a value. Such a position is quiet unless it is a check."""
 Quiet = NDArray[np.void]
 """A row for each position, with the fields `sets` (2, planes / 2) and `value`."""
 
 
 def quiet_positions(game: Game, encoding: str, records: Sequence[GameRecord], search_share: float) -> Quiet:
     plies = plies_of(game, records)
-    values, best = value_targets(plies, search_share), plies.moves.copy()
+    values, best = value_targets(plies, search_share), np.full_like(plies.moves, UNKNOWN)
     labelled = np.flatnonzero(np.diff(plies.policy_edges))
     best[labelled] = plies.policy_moves[plies.policy_edges[labelled]]
     sets = np.empty((len(values), 2, game.encoding(encoding).shape[0] // 2), np.uint64)
@@ -47,9 +49,10 @@ def _encode(
     """moves: (2, plies), those played and the best ones. Return whether all were legal."""
     for ply in range(moves.shape[1]):
         state, legal = line.states[ply], scratch[: moves_at(rules, line, ply, scratch)]
-        if moves[0, ply] not in legal or moves[1, ply] not in legal:
+        best = moves[1, ply]
+        if moves[0, ply] not in legal or (best != UNKNOWN and best not in legal):
             return False
-        kept[ply] &= not in_check(rules, state) and gain(rules, state, moves[1, ply]) == 0
+        kept[ply] &= not in_check(rules, state) and (best == UNKNOWN or gain(rules, state, best) == 0)
         for view in range(2):
             for plane in range(sets.shape[2]):
                 sets[ply, view, plane] = bit_set(rules, state, view, plane)

@@ -8,6 +8,8 @@ ENDED_BY_RULES = "rules"
 RESIGNATION, AGREEMENT = "resignation", "agreement"
 ENGINE = "engine"
 """The source of the games that an outside engine plays to make labels."""
+UNPLAYED = "unplayed"
+"""The ending of a record that is one evaluated position. Its move is a placeholder, which nobody chose."""
 UNEARNED_ENDINGS = ("time", "forfeit")
 """Their results say little about the board, so they are no value targets."""
 
@@ -29,6 +31,18 @@ class GameRecord:
     """How much there is to learn from the ply: 0 for a random opening move, or after a quick search."""
     values: list[float | None] = field(default_factory=list)
     """The search's value for the side to move, if there was a search."""
+
+    @classmethod
+    def of_value(cls, position: Position, value: float) -> "GameRecord":
+        """A record that teaches the mover's value in a starting position, and no move."""
+        record = cls(position.start, ending=UNPLAYED)
+        record._add(int(position.legal_moves[0]), {}, 1.0, value)
+        return record
+
+    @property
+    def teaches_moves(self) -> bool:
+        """Whether some ply that is learnt from has a policy target."""
+        return any(weight and policy for weight, policy in zip(self.weights, self.policy_moves, strict=True))
 
     @property
     def lessons(self) -> int:
@@ -59,7 +73,7 @@ class GameRecord:
 
     def as_played(self) -> "GameRecord":
         """With each move played as its own target. Games of ours keep their labels: some of their moves are random."""
-        if self.source in (ENGINE, "selfplay"):
+        if self.source in (ENGINE, "selfplay") or self.ending == UNPLAYED:
             return self
         return replace(self, policy_moves=[[move] for move in self.moves], policy_visits=[[1] for _ in self.moves])
 

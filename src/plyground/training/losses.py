@@ -30,11 +30,16 @@ def supervised_losses(network: Network, batch: Batch, settings: OptimiserSetting
     total = settings.value_loss_weight * (value_error if outcomes is None else outcome_loss(outcomes, batch.values))
     if network.has_policy:
         logits = logits if batch.legal is None else logits.float().masked_fill(~batch.legal, ILLEGAL)
-        policy_loss = functional.cross_entropy(logits, batch.policies)
+        policy_loss = move_loss(logits, batch.policies)
         total = policy_loss + total
     if owners is not None:
         total = total + settings.ownership_loss_weight * ownership_loss(owners, batch.owners)
     return Losses(total, policy_loss, value_error, logits)
+
+
+def move_loss(logits: Tensor, policies: Tensor) -> Tensor:
+    """The mean cross-entropy over the positions that teach a move. The others have a policy of zeros."""
+    return functional.cross_entropy(logits, policies, reduction="sum") / policies.any(dim=1).sum().clamp(min=1)
 
 
 def outcome_loss(outcomes: Tensor, values: Tensor) -> Tensor:

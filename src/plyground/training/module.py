@@ -26,21 +26,20 @@ class AlphaZeroModule(LightningModule):
     def loss(self, batch: Batch, log_as: str | None) -> Tensor:
         total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
         if log_as:
-            figures = {"loss": total, "value_loss": value_loss}
+            self._log_means(log_as, {"loss": total, "value_loss": value_loss}, len(logits))
             if policy_loss is not None:
                 entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-                top_1 = (logits.argmax(-1) == batch.policies.argmax(-1)).float().mean()
-                figures |= {"policy_loss": policy_loss, "entropy": entropy, "top_1": top_1}
-            for name, figure in figures.items():
-                self.log(
-                    f"{log_as}_{name}",
-                    figure,
-                    on_step=False,
-                    on_epoch=True,
-                    batch_size=len(logits),
-                    add_dataloader_idx=False,
-                )
+                self._log_means(log_as, {"entropy": entropy}, len(logits))
+                has_move = batch.policies.any(dim=1)
+                moves = max(1, int(has_move.sum()))
+                hits = (logits.argmax(-1) == batch.policies.argmax(-1)) & has_move
+                self._log_means(log_as, {"policy_loss": policy_loss, "top_1": hits.sum() / moves}, moves)
         return total
+
+    def _log_means(self, prefix: str, figures: dict[str, Tensor], positions: int) -> None:
+        """Log figures that are means over so many positions, which is their weight in the epoch's mean."""
+        named = {f"{prefix}_{name}": figure for name, figure in figures.items()}
+        self.log_dict(named, on_step=False, on_epoch=True, batch_size=positions, add_dataloader_idx=False)
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         return self.loss(batch, "train" if batch_idx % LOG_EVERY == 0 else None)

@@ -53,7 +53,7 @@ def train_on_records(
     accuracies = {
         source: {"games": len(games), **top_1_accuracy(model, games, stream.examples).as_dict("top_1")}
         for source, records in held_out.items()
-        if network.has_policy and (games := records[:300])
+        if network.has_policy and (games := [record for record in records if record.teaches_moves][:300])
     }
     return {
         "model": model.digest,

@@ -27,6 +27,7 @@ def run(params: GoParams, layout: GoLayout) -> None:
     accuracies = {
         source: {"games": len(records), **top_1_accuracy(model, records, stream.examples).as_dict("top_1")}
         for source, records in held_out.items()
+        if any(record.teaches_moves for record in records)
     }
     models = {"random": parent, **dict(zip(SNAPSHOT_SHARES, snapshots, strict=True)), "cloned": model}
     save(layout, models, started, curve=curve, held_out=accuracies, parameters=model.info.parameters)
