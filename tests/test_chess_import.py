@@ -210,7 +210,7 @@ def test_another_columns_move_is_never_taken_for_the_label(imported):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(zstd(GAME.encode() * 99)[:-9], "cut short"), (b"1. e4 " * 10**6, "limit of 4 MB"), (b"hello", "holds no game")],
+    [(zstd(GAME.encode() * 99)[:-9], "cut short"), (b"1. e4 " * 10**6, "limit is 4 MB"), (b"hello", "holds no game")],
     ids=range(3),
 )
 def test_a_file_that_cannot_be_read_leaves_nothing(cli, tmp_path, content, cause):

@@ -118,7 +118,8 @@ def test_a_collection_drops_repeats_even_mirrored_and_filters_only_when_asked(im
     others = {"other board size": 1, "damaged or cut short": 1}
     assert imported(content)[0] == {"games": 2, "positions": 6, "rejected": others | {"duplicate": 1}}
     assert imported(content, "--min-rating", "3K")[0]["rejected"] == others | {"unrated": 2}
-    assert imported(content, "--min-rating", 1801)[0]["rejected"] == others | {"unrated": 2, "rating": 1}
+    with pytest.raises(UserError, match=r"No game was kept.*\srating\s\(1\)"):
+        imported(content, "--min-rating", 1801)
     assert imported(content, "--result", "played")[0]["rejected"] == others | {"duplicate": 1, "ended by time": 1}
 
 
@@ -139,9 +140,11 @@ def test_bad_files_in_a_folder_are_named_and_cost_no_other_file(cli, tmp_path):
 
 def test_games_are_found_across_any_chunk_boundary(monkeypatch):
     games = [GAME.encode(), OTHER.encode(), b"(\n;SZ[9]" + b"(;C[]" * 50 + b")" * 51]
+    text = b" (x) ".join(games)
     for size in range(1, 20):
-        monkeypatch.setattr(sgf_text, "CHUNK_BYTES", size)
-        assert list(sgf_text.split_games(Source("test", io.BytesIO(b" (x) ".join(games))))) == games
+        chunks = [text[start : start + size] for start in range(0, len(text), size)]
+        monkeypatch.setattr(sgf_text, "_chunks", lambda _, chunks=chunks: chunks)
+        assert list(sgf_text.split_games(Source("test", io.BytesIO()))) == games
 
 
 def test_two_thousand_levels_are_read(imported):
@@ -151,9 +154,9 @@ def test_two_thousand_levels_are_read(imported):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"(;" * 20_000, "nested deeper than the limit of 10,000"),
-        (gzip.compress(b"(;C[" + b"x" * 4_500_000 + b"])"), "longer than the limit of 4 MB"),
-        (gzip.compress(b" " * 9_000_000), "no SGF within the limit"),
+        (b"(;" * 20_000, "the limit is 10,000 variations"),
+        (gzip.compress(b"(;C[" + b"x" * 4_500_000 + b"])"), "the limit is 4 MB"),
+        (gzip.compress(b" " * 9_000_000), "holds no game in SGF"),
         (lzma.compress(GAME.encode())[:-20], "games.sgf: it is cut short"),
         (zipped(GAME)[:-30], "games.sgf: it is cut short"),
         (gzip.compress(gzip.compress(gzip.compress(gzip.compress(gzip.compress(GAME.encode()))))), "limit of 4"),

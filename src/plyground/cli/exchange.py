@@ -12,7 +12,6 @@ from typer import Argument, Option
 
 import plyground
 from plyground.cli.options import AsJson, GameName, PlayerSpec, WorkerCount
-from plyground.console import say
 from plyground.errors import UserError
 
 Rating = Annotated[str | None, Option(help="For both players: a number, or a rank such as 3k or 1d.")]
@@ -29,6 +28,12 @@ def import_(
     min_time: Seconds = None,
     max_time: Seconds = None,
     player: Annotated[str | None, Option(metavar="NAME", help="For chess: learn only this player's moves.")] = None,
+    evaluation_side: Annotated[
+        str | None, Option(help="For chess: whose side a table's evaluations are from: white (the default) or mover.")
+    ] = None,
+    evaluation_unit: Annotated[
+        str | None, Option(help="For chess: auto (the default), centipawns, pawns, or value (from -1 to 1).")
+    ] = None,
     workers: WorkerCount = 0,
     as_json: AsJson = False,
 ) -> None:
@@ -37,16 +42,19 @@ def import_(
     from plyground.workers import Workers
 
     options = {"min_rating": min_rating, "max_rating": max_rating, "min_time": min_time, "max_time": max_time}
+    words = {"evaluation_side": evaluation_side, "evaluation_unit": evaluation_unit}
     given = {key: value for key, value in {**options, "player": player}.items() if value is not None}
+    given |= {key: word.lower() for key, word in words.items() if word is not None}
     kind = format_for(plyground.game(game)).filters
     if unknown := sorted(set(given) - set(kind.model_fields)):
         raise UserError(f"--{unknown[0].replace('_', '-')} is not for {game}.")
     filters = kind.parse(given | {"result": result.lower()}, "import")
     with Workers(workers) as pool:
         tally = import_games(plyground.game(game), files, out, filters, pool)
-    print(json.dumps(vars(tally)) if as_json else tally)
+    summary = {key: value for key, value in vars(tally).items() if key != "notes" or value}
+    print(json.dumps(summary) if as_json else tally)
     if tally.games == 0:
-        say(f"Warning: no game was kept, so nothing was written to {out}.")
+        raise UserError(f"No game was kept, so nothing was written to {out}. Rejected: {tally.reasons()}.")
 
 
 def gtp(

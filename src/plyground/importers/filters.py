@@ -61,6 +61,10 @@ class ChessFilters(Filters):
     """A player's seconds for 40 moves."""
     player: str | None = None
     """Only this player's games are kept, and only this player's moves are learnt."""
+    evaluation_side: Literal["white", "mover"] = "white"
+    """Whose side a table's evaluations are from."""
+    evaluation_unit: Literal["auto", "centipawns", "pawns", "value"] = "auto"
+    """A value runs from -1 to 1. With `auto`, the column's name or its numbers decide."""
 
     @field_validator("player", mode="before")
     @classmethod

@@ -1,14 +1,14 @@
 """Each game's kinds of file: how they are cut into entries, and how an entry becomes a record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
 from plyground.games.contract import Game
 from plyground.importers import label_rows, labels, pgn, pgn_text, sgf, sgf_text
 from plyground.importers.filters import ChessFilters, Filters
-from plyground.importers.sources import Source
-from plyground.importers.text_lines import lines_of
+from plyground.importers.sources import Source, is_parquet
+from plyground.importers.text_lines import CUT_OFF
 from plyground.records.record import GameRecord
 
 MOST_TITLE_LINES = 1000
@@ -28,6 +28,10 @@ class Format(NamedTuple):
     split: Callable[[Source], Iterator[Entry]]
     read: Callable[[Game, Any, Any], GameRecord]
     filters: type[Filters]
+    notes: Callable[[Any, Any], Iterable[str]] = lambda content, filters: ()
+    """What the summary should say of an entry's file."""
+    advice: str = ""
+    """What a file should hold, for a user whose file has no entry."""
 
 
 def _split_sgf(source: Source) -> Iterator[Entry]:
@@ -37,16 +41,29 @@ def _split_sgf(source: Source) -> Iterator[Entry]:
 
 def _split_chess(source: Source) -> Iterator[Entry]:
     """The first line that is no title says whether these are games or labels, since names lie."""
-    lines = lines_of(source)
+    unit = "row" if is_parquet(source) else "line"
+    rows, lines = label_rows.open_rows(source)
+    yield from _row_entries(rows or (), unit)
     for number, line in lines:
         rest = chain([(number, line)], lines)
-        if pgn_text.TAG.match(line) or pgn_text.FIRST_MOVE.match(line):
+        if pgn_text.TAG_START.match(line) or pgn_text.FIRST_MOVE.match(line):
             games = pgn_text.split_games(rest, source.name)
             yield from (Entry(f"line {game.first_line}", game, len(game.text)) for game in games)
         elif label_rows.is_row_or_header(line):
-            yield from (Entry(f"line {row.line}", row, len(str(row))) for row in label_rows.split_rows(rest))
+            yield from _row_entries(label_rows.split_rows(rest), unit)
+        elif line.endswith(CUT_OFF):
+            yield Entry(f"line {number}", pgn_text.PgnText(number, CUT_OFF), 0)
         elif number > MOST_TITLE_LINES:
             return
+
+
+def _row_entries(rows: Iterable[label_rows.Row], unit: str) -> Iterator[Entry]:
+    for row in rows:
+        yield Entry(f"{unit} {row.line}", row, sum(map(len, row.cells.values())))
+
+
+def _chess_notes(content: pgn_text.PgnText | label_rows.Row, filters: ChessFilters) -> Iterable[str]:
+    return labels.notes_on(content, filters) if isinstance(content, label_rows.Row) else ()
 
 
 def _read_chess(game: Game, content: pgn_text.PgnText | label_rows.Row, filters: ChessFilters) -> GameRecord:
@@ -57,5 +74,13 @@ def _read_chess(game: Game, content: pgn_text.PgnText | label_rows.Row, filters:
 
 FORMATS = {
     "go9": Format("SGF", (".sgf", ".sgfs"), _split_sgf, sgf.read_game, Filters),
-    "chess": Format("PGN or labels", (".pgn", *labels.SUFFIXES), _split_chess, _read_chess, ChessFilters),
+    "chess": Format(
+        "PGN or labels",
+        (".pgn", *labels.SUFFIXES),
+        _split_chess,
+        _read_chess,
+        ChessFilters,
+        _chess_notes,
+        " A table needs rows, with a column of FENs or of games' moves.",
+    ),
 }

@@ -17,12 +17,13 @@ from plyground.games.contract import Game
 from plyground.importers.filters import Filters, RejectedError
 from plyground.importers.formats import FORMATS, Entry, Format
 from plyground.importers.sources import files_in, open_all
-from plyground.records.record import GameRecord
+from plyground.records.record import UNPLAYED, GameRecord
 from plyground.records.shards import check_unused, write_shards
 from plyground.workers import Workers
 
 GAMES_PER_TASK = 250
 BYTES_PER_TASK = MEGABYTE
+MOST_NOTES = 20
 FAULTS_SHOWN = 20  # for each reason
 TASKS_PER_WORKER = 6
 """No more are read ahead, which bounds the memory."""
@@ -50,6 +51,16 @@ class Tally:
     games: int = 0
     positions: int = 0
     rejected: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    """What was assumed about the files, such as the side that their evaluations are from, and what was ignored."""
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes and len(self.notes) < MOST_NOTES:
+            self.notes.append(sentence)
+
+    def reasons(self) -> str:
+        """Each reason for a rejection, with its count."""
+        return ", ".join(f"{reason} ({count:,})" for reason, count in self.rejected.most_common())
 
     def reject(self, reason: str, place: str, detail: str = "") -> None:
         if detail and self.rejected[reason] < FAULTS_SHOWN:
@@ -62,7 +73,9 @@ class Tally:
 
     def __str__(self) -> str:
         reasons = "".join(f"\nRejected, {reason}: {count:,}" for reason, count in self.rejected.most_common())
-        return f"{self.games:,} games, with {self.positions:,} positions to learn from{reasons}"
+        return "\n".join(
+            [f"{self.games:,} games, with {self.positions:,} positions to learn from{reasons}", *self.notes]
+        )
 
 
 def format_for(game: Game) -> Format:
@@ -85,8 +98,7 @@ def import_some(game: Game, names: Sequence[str], out: Path, filters: Filters, w
     """For a pipeline's `data.files`, which must yield some game."""
     tally = import_games(game, [Path(name).expanduser() for name in names], out, filters, workers)
     if tally.games == 0:
-        reasons = ", ".join(f"{reason} ({count:,})" for reason, count in tally.rejected.items())
-        raise UserError(f"Every game in 'data.files' was rejected: {reasons}.")
+        raise UserError(f"Every game in 'data.files' was rejected: {tally.reasons()}.")
     say(str(tally))
     return tally
 
@@ -102,6 +114,8 @@ def _kept_records(
             for task, readings in zip(wave, workers.map(partial(_read_games, game, filters), wave), strict=True):
                 advance(len(task))
                 for text, reading in zip(task, readings, strict=True):
+                    for sentence in format_for(game).notes(text.entry.content, filters):
+                        tally.note(sentence)
                     if isinstance(reading, RejectedError):
                         tally.reject(str(reading), text.place(reading.line), reading.detail)
                     elif reading.identity in seen:
@@ -130,7 +144,7 @@ def _texts(kind: Format, paths: Sequence[Path], tally: Tally) -> Iterator[Text]:
                 tally.rejected["unreadable file"] += 1
                 first_error = first_error or error
     if not found:
-        raise first_error or UserError(f"{paths[0]} holds no game in {kind.name}.")
+        raise first_error or UserError(f"{paths[0]} holds no game in {kind.name}.{kind.advice}")
 
 
 def _texts_of(kind: Format, file: Path, origin: str, tally: Tally) -> Iterator[Text]:
@@ -171,6 +185,5 @@ def _read_games(game: Game, filters: Filters, texts: list[Text]) -> list[Reading
 def _identity(game: Game, record: GameRecord) -> str:
     """Equal for games with the same start and moves, also if the board was turned or a FEN's counters differ."""
     images = game.symmetries_for(game.default_encoding).moves[:, np.array(record.moves)]
-    return digest(
-        " ".join(record.start.split()[:4]) if game.fen else record.start, min(image.tobytes() for image in images)
-    )
+    start = " ".join(record.start.split()[:4]) if game.fen else record.start
+    return digest(start, b"" if record.ending == UNPLAYED else min(image.tobytes() for image in images))

@@ -13,7 +13,7 @@ from plyground.games.chess.fen import as_fen
 from plyground.games.chess.san import AMBIGUOUS, pattern_of, play_patterns
 from plyground.games.contract import Game
 from plyground.games.line import empty_line
-from plyground.games.position import START, start_position
+from plyground.games.position import START, Position, start_position
 from plyground.games.scores import value_of
 from plyground.importers.filters import ChessFilters, RejectedError
 from plyground.importers.pgn_text import RESULTS, MainLine, PgnText, read_main_line
@@ -21,7 +21,22 @@ from plyground.importers.ratings import parse_rating
 from plyground.records.record import AGREEMENT, ENDED_BY_RULES, RESIGNATION, GameRecord
 
 STANDARD = ("", "standard", "chess", "normal", "from position", "fromposition")
-EVALUATION = re.compile(r"\[%eval\s+(#?)([-+]?\d{1,6})(\.\d+|,)?")
+EVALUATION = re.compile(r"\[%eval\s+(#?)([-+]?(?:\d{1,6}|(?=\.\d)))(\.\d+|,)?")
+TERMINATIONS = {
+    "time": re.compile("time|flag"),
+    "forfeit": re.compile(
+        "abandon|infraction|forfeit|connect|illegal|stall|crash|cheat|violat|default|death|emergency"
+    ),
+}
+"""For each ending that says nothing of the position, the words of a Termination tag."""
+CLOSING_COMMENTS = {
+    "time": re.compile(r"(?:los[et]s?|w[io]ns?|forfeits?) on time|time ?(?:forfeit|out)\b|ran out of time|flag fell"),
+    "forfeit": re.compile(
+        r"illegal (?:pv )?move|disconnect|connection stall|stalled connection|\bforfeit|left the game|abandoned\W*$"
+        r"|(?:false|invalid)[\w ]* claim|(?:white|black|engine) (?:crashe[sd]|exit(?:s|ed))\W*$|cheat detected"
+    ),
+}
+"""The same for the comment after the last move, as Cute Chess, fastchess, XBoard and servers write it."""
 GLYPHS = "+-=/±∓⩲⩱∞□"
 
 
@@ -37,12 +52,23 @@ class Replayed(NamedTuple):
     """For the first mover, if the rules end the game here."""
 
 
-def replay_moves(game: Game, fen: str | None, words: Sequence[str]) -> Replayed:
-    """A record in which every move is one to imitate."""
+def position_of(game: Game, fen: str | None) -> Position:
+    """The position of a FEN, with its `start` spelt the one way that records have it."""
+    position = _position(game, fen)
+    start = as_fen(position.state)
+    return start_position(game, START if start == START_FEN else start)
+
+
+def _position(game: Game, fen: str | None) -> Position:
     try:
-        position = start_position(game, fen or START)
+        return start_position(game, fen or START)
     except UserError as error:
         raise RejectedError("invalid FEN", str(error).rstrip(".")) from None
+
+
+def replay_moves(game: Game, fen: str | None, words: Sequence[str]) -> Replayed:
+    """A record in which every move is one to imitate."""
+    position = _position(game, fen)
     if not words:
         raise RejectedError("no moves", "there is only a position")
     if len(words) > game.max_plies:
@@ -78,7 +104,7 @@ def read_game(game: Game, text: PgnText, filters: ChessFilters) -> GameRecord:
     whites, record.ending = _result(line, by_rules and by_rules * sign)
     record.result = whites and whites * sign
     for ply, comment in line.comments.items():
-        if ply < len(record.moves) and (found := EVALUATION.search(comment)):
+        if ply < len(record.moves) and (found := EVALUATION.search(comment.replace("\u2212", "-"))):
             record.values[ply] = _whites_value(*found.groups("")) * sign * (-1) ** ply
     for side in {0, 1} - learners:
         for ply in range((side - first_mover) % 2, len(record.moves), 2):
@@ -107,10 +133,11 @@ def _result(line: MainLine, by_rules: int | None) -> tuple[float | None, str]:
     if result is None:
         return None, "unfinished"
     termination = line.tags.get("termination", "").lower().rpartition(" won ")[2]  # a name may hold any word
-    if "time" in termination:
-        return result, "time"
-    if re.search("abandon|infraction|forfeit|disconnect", termination):
-        return result, "forfeit"
+    closing = " ".join(line.comments.get(len(line.moves), "").lower().split())
+    for text, endings in ((termination, TERMINATIONS), (closing, CLOSING_COMMENTS)):
+        for ending, words in endings.items():
+            if words.search(text):
+                return result, ending
     return result, RESIGNATION if result else AGREEMENT
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from plyground.errors import UserError, excerpt
-from plyground.files import MEGABYTE
+from plyground.errors import excerpt
 from plyground.importers.filters import RejectedError
-from plyground.importers.text_lines import MAX_LENGTH, Lines
+from plyground.importers.text_lines import CUT_OFF, MAX_LENGTH, TOO_LONG, Lines
 
 TAG = re.compile(r'\s*\[\s*(\w+)\s*"(.{0,4000}?)"\s*\](?!\s*"\s*\])')
 """Real files leave quotes and backslashes unescaped, so a value ends at its first `"]`."""
+TAG_START = re.compile(r'\s*\[\s*(\w+)\s*"')
 FIRST_MOVE = re.compile(r"\s*(?:\{[^}]*\}\s*)?1\s*\.?\s*(?:[a-h][2-4]|[A-Z♘♞][a-h][13])")
 GLUED_GAME = re.compile(r'(?<=[012*])(?=\s*\[Event ")')
 ENDED = re.compile(r"(1-0|0-1|1/2|½|\*)\s*(\{[^}]*\})?$")
@@ -52,10 +52,17 @@ class MainLine:
 
 
 def split_games(lines: Lines, name: str) -> Iterator[PgnText]:
-    """Titles between games are passed over."""
+    """The text of each game. Titles between games are passed over.
+
+    A game past the limit of length has `CUT_OFF` for its text, which `read_main_line` rejects.
+    """
     game, first, size, last = list[str](), 1, 0, ""
     has_tags = has_moves = in_comment = False
     for number, whole in lines:
+        length = len(whole) + 1
+        if whole.endswith(CUT_OFF):
+            length = MAX_LENGTH + 1
+            whole = _stand_in(whole)
         for line in GLUED_GAME.split(whole) if whole.find("[Event ", 1) > 0 else [whole]:
             tag = TAG.match(line) if not in_comment or line.startswith('[Event "') else None
             if tag:
@@ -64,7 +71,7 @@ def split_games(lines: Lines, name: str) -> Iterator[PgnText]:
                 is_new = not in_comment and bool(FIRST_MOVE.match(line)) and (not has_tags or bool(ENDED.search(last)))
             if is_new:
                 if has_tags or has_moves:
-                    yield PgnText(first, "\n".join(game))
+                    yield PgnText(first, "\n".join(game) if size <= MAX_LENGTH else CUT_OFF)
                 game, first, size, last = [], number, 0, ""
                 has_tags, has_moves, in_comment = bool(tag), not tag, False
             line = "" if line.startswith(("%", "#")) and not in_comment else line
@@ -72,11 +79,18 @@ def split_games(lines: Lines, name: str) -> Iterator[PgnText]:
             if line and not (tag and line.endswith("]")):
                 last, has_moves = line, has_moves or has_tags
                 in_comment = _ends_in_comment(line, in_comment)
-        size += len(whole) + 1
+        size += length
         if size > MAX_LENGTH:
-            raise UserError(f"{name}, line {first}: a game is longer than the limit of {MAX_LENGTH // MEGABYTE} MB.")
+            del game[:-1]
     if has_tags or has_moves:
-        yield PgnText(first, "\n".join(game))
+        yield PgnText(first, "\n".join(game) if size <= MAX_LENGTH else CUT_OFF)
+
+
+def _stand_in(start: str) -> str:
+    """A short line that divides games as the overlong line with this start would."""
+    if tag := TAG_START.match(start):
+        return f'[{tag[1]} "?"]'
+    return "1. e4 *" if FIRST_MOVE.match(start) else "} *"
 
 
 def _ends_in_comment(line: str, in_comment: bool) -> bool:
@@ -88,6 +102,8 @@ def _ends_in_comment(line: str, in_comment: bool) -> bool:
 
 def read_main_line(source: PgnText) -> MainLine:
     """Variations are passed over unread, to any depth. Every other word must be a move, or be known to be none."""
+    if source.text == CUT_OFF:
+        raise RejectedError("too long", TOO_LONG)
     line, depth = MainLine(source), 0
     while tag := TAG.match(source.text, line._body):
         line.tags[tag[1].lower()], line._body = tag[2].replace('\\"', '"').strip(), tag.end()

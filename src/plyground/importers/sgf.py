@@ -11,16 +11,18 @@ from plyground.games.contract import Game
 from plyground.games.go.counting import blacks_lead
 from plyground.games.go.points import SIZE
 from plyground.games.go.rules import BLACK, PASS, WHITE
-from plyground.games.go.setups import Setup, parse_komi, star_points
+from plyground.games.go.setups import Setup, star_points
 from plyground.games.go.sgf_writer import COORDINATES
 from plyground.games.position import Position, start_position
 from plyground.importers.filters import Filters, RejectedError
 from plyground.importers.ratings import parse_rating
-from plyground.records.record import ENDED_BY_RULES, RESIGNATION, GameRecord
+from plyground.importers.sgf_info import ENDINGS, handicap_compensation, read_komi, read_result
+from plyground.importers.sgf_text import PAST_A_LIMIT
+from plyground.records.record import ENDED_BY_RULES, GameRecord
+
+__all__ = ["ENDINGS", "MainLine", "read_game", "read_main_line"]
 
 MOVES = {text.encode(): move for move, text in enumerate(COORDINATES)} | {b"tt": PASS, b"pass": PASS}
-ENDINGS = {"r": RESIGNATION, "t": "time", "s": "score", "": "score"}
-"""By the first letter after the winner's +."""
 Node = dict[str, list[bytes]]
 
 
@@ -33,6 +35,9 @@ class MainLine(NamedTuple):
 
 
 def read_main_line(text: bytes) -> MainLine:
+    """The game's information, set-up and moves. The set-up's komi includes White's points for a handicap."""
+    if text in PAST_A_LIMIT:
+        raise RejectedError(*PAST_A_LIMIT[text])
     try:
         nodes: list[Node] = list(sgf_grammar.main_sequence_iter(sgf_grammar.parse_sgf_game(_with_names_closed(text))))
     except ValueError:
@@ -59,7 +64,9 @@ def read_main_line(text: bytes) -> MainLine:
         black = star_points(int(info["HA"]))
     usual_turn = "W" if len(black) > 1 and not white else "B"
     side = moves[0][0] if moves else int(info.get("PL", usual_turn).upper().startswith(("W", "2")))
-    return MainLine(info, Setup(black, white, side, _komi(info)), moves)
+    line = MainLine(info, Setup(black, white, side), moves)
+    komi = read_komi(info) + handicap_compensation(info, _handicap(line))
+    return line._replace(setup=line.setup._replace(komi=komi))
 
 
 def read_game(game: Game, text: bytes, filters: Filters) -> GameRecord:
@@ -92,11 +99,15 @@ def read_game(game: Game, text: bytes, filters: Filters) -> GameRecord:
 
 def _with_names_closed(text: bytes) -> bytes:
     """In Shift-JIS, GBK and Big5 a character can end in a backslash's byte, which would swallow the next property."""
-    try:
-        text.decode()
-    except UnicodeDecodeError:
-        return re.sub(rb"(?<=[\x81-\xfe])\\(?=\]\s*(?:[A-Z]{2}\[|;))", b"?", text)
-    return text
+    after_latin_letter = rb"(?<=[\x80-\xfe])(?<![\xe3-\xef]..)"  # which is how such a character is misread
+    return re.sub(after_latin_letter + rb"\\(?=\]\s*(?:[A-Z]{2}\[|;))", b"?", text) if b"\\" in text else text
+
+
+def _handicap(line: MainLine) -> int:
+    """How many handicap stones Black has, whether they were set up or played."""
+    setup = _with_handicap_as_setup(line).setup
+    is_declared = re.fullmatch(r"[2-9]|[1-9]\d", line.info.get("HA", ""))
+    return len(setup.black) if not setup.white and (is_declared or setup.side == WHITE) else 0
 
 
 def _with_handicap_as_setup(line: MainLine) -> MainLine:
@@ -124,34 +135,11 @@ def _rectangle(value: bytes) -> list[int]:
     return [SIZE * row + column for row in rows for column in columns]
 
 
-def _komi(info: dict[str, str]) -> float:
-    """Fox writes hundredths, of a stone under Chinese rules, and sometimes 0 for an even game's usual komi."""
-    text = next(iter(info.get("KM", "").split()), "0").rstrip("目")
-    if "foxwq" in info.get("AP", "") and re.fullmatch(r"\d{1,3}", text):
-        if text == "0" and info.get("HA", "0") == "0":
-            return 7.5 if info.get("RU", "").lower() in ("chinese", "cn") else 6.5
-        if int(text) >= 50:
-            return int(text) / (50 if text.endswith(("25", "75")) else 100)
-    try:
-        return parse_komi(text)
-    except UserError:
-        raise RejectedError("unreadable komi") from None
-
-
 def _result(text: str, end: Position) -> tuple[float | None, str]:
     """For Black, and how the game ended. People leave dead stones on the board, so the winner is never recounted."""
-    won = re.match(r"([bw])(?:lack|hite)?\s*(?:\+|wins(?: by| on)?)\s*(\d+(?:[.,]\d+)?)?(\w?)", text.lower())
-    if won:
-        result = 1.0 if won[1] == "b" else -1.0
-        if won[2] is None:
-            return result, ENDINGS.get(won[3], "forfeit")
-        lead = result * float(won[2].replace(",", "."))
-    elif text.lower() in ("0", "draw", "jigo"):
-        result = lead = 0.0
-    else:
-        return None, "unfinished"
+    result, ending, lead = read_result(text)
     played_out = end.finished and blacks_lead(end.state) == lead
-    return result, ENDED_BY_RULES if played_out else "score"
+    return result, ENDED_BY_RULES if played_out else ending
 
 
 def _rating(info: dict[str, str], colour: str) -> float | None:

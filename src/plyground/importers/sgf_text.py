@@ -4,15 +4,22 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 
-from plyground.errors import UserError
-from plyground.files import MEGABYTE, utf16_codec
-from plyground.importers.sources import Source, reading
+from plyground.files import MEGABYTE, decode
+from plyground.importers.sources import Source
+from plyground.importers.text_lines import BLOCK_BYTES, blocks_of
 
 MAX_GAME_BYTES = 4 * MEGABYTE
 MAX_NESTING = 10_000
-CHUNK_BYTES = MEGABYTE
+CHUNK_BYTES = BLOCK_BYTES
+TOO_LONG, TOO_DEEP = b"too long", b"too deep"
+PAST_A_LIMIT = {
+    TOO_LONG: ("too long", f"the limit is {MAX_GAME_BYTES // MEGABYTE} MB"),
+    TOO_DEEP: ("nested too deeply", f"the limit is {MAX_NESTING:,} variations, one inside another"),
+}
+"""What stands for the text of a game that is past a limit, with the reason and the detail of its rejection."""
+OVERLAP_BYTES = 4096
+"""So much of a chunk is searched again with the next, in case a game's start lies across the two."""
 GAME_START = re.compile(rb"\(\s{0,1000};")
 ROOT = re.compile(rb"\(\s*+;(?:\s*+\w{0,20}+\[[^\[\]]{0,1000}+\]){0,50}?\s*+(?:GM|FF|SZ)\[[\d:]++\]")
 """A node that only the start of a game can have."""
@@ -22,29 +29,44 @@ TWO_BYTE_CODECS = {"gb2312": "gb18030", "gbk": "gb18030", "gb18030": "gb18030", 
 TWO_BYTE_CODECS |= {"big5": "cp950", "cp950": "cp950", "euc_kr": "cp949", "cp949": "cp949"}
 
 
+class _TooDeepError(Exception):
+    pass
+
+
 def split_games(source: Source) -> Iterator[bytes]:
-    """The text of each game. Text between games is passed over, and a game that is cut short comes as it is."""
-    text, skipped = b"", 0
+    """The text of each game, in UTF-8. Text between games is passed over, and a game cut short comes as it is.
+
+    A game that is past a limit comes as a key of `PAST_A_LIMIT`, and the search goes on at the next root node.
+    """
+    text = b""
+    opening = GAME_START
     for chunk in _chunks(source):
-        text, done = text + chunk, 0
-        while (start := GAME_START.search(text, done)) and (end := _end_of_game(text, start.start(), source.name)):
-            _check_size(end - start.start(), source.name, "a game in it is longer than")
-            yield text[start.start() : end]
-            done, skipped = end, 0
-        kept = start.start() if start else max(done, len(text) - 1001)
-        text, skipped = text[kept:], skipped + kept - done
-        _check_size(len(text), source.name, "a game in it is longer than")
-        _check_size(skipped, source.name, "it holds no SGF within")
-    if GAME_START.match(text):
+        text += chunk
+        done = 0
+        while start := opening.search(text, done):
+            game = _game_at(text, start.start())
+            opening = ROOT if game in (TOO_LONG, TOO_DEEP) else GAME_START
+            if game is None:
+                break
+            yield game
+            done = start.start() + (1 if opening is ROOT else len(game))
+        text = text[start.start() if start else max(done, len(text) - OVERLAP_BYTES) :]
+    if opening.match(text):
         yield text
 
 
-def _check_size(size: int, name: str, cause: str) -> None:
-    if size > MAX_GAME_BYTES:
-        raise UserError(f"{name}: {cause} the limit of {MAX_GAME_BYTES // MEGABYTE} MB.")
+def _game_at(text: bytes, start: int) -> bytes | None:
+    """The game that starts here, or None if more text is needed to find its end."""
+    try:
+        end = _end_of_game(text, start)
+    except _TooDeepError:
+        return TOO_DEEP
+    if (end or len(text)) - start > MAX_GAME_BYTES:
+        return TOO_LONG
+    return text[start:end] if end else None
 
 
-def _end_of_game(text: bytes, start: int, name: str) -> int | None:
+def _end_of_game(text: bytes, start: int) -> int | None:
     """Its last bracket or, if it was cut short, where the next game starts. That may be inside an open [value."""
     at, depth = start, 0
     while found := NEXT_BRACKET.match(text, at):
@@ -54,25 +76,21 @@ def _end_of_game(text: bytes, start: int, name: str) -> int | None:
         if depth == 0:
             return swallowed.start() if (swallowed := ROOT.search(text, start + 1, at)) else at
         if depth > MAX_NESTING:
-            raise UserError(f"{name}: a game's variations are nested deeper than the limit of {MAX_NESTING:,}.")
+            raise _TooDeepError
     return None
 
 
 def _chunks(source: Source) -> Iterator[bytes]:
-    """As they are, or as UTF-8 if a byte of some character could be taken for a bracket or a backslash."""
-    with reading(source.name):
-        head = source.file.read(CHUNK_BYTES)
-        chunks = chain([head], iter(lambda: source.file.read(CHUNK_BYTES), b""))
-        codec = utf16_codec(head) or _declared_codec(head)
-        yield from (text.encode() for text in codecs.iterdecode(chunks, codec, "replace")) if codec else chunks
+    """The file as UTF-8, in which no byte of a character can be taken for a bracket or a backslash."""
+    code_page = "cp1252"
+    for block in blocks_of(source):
+        code_page = _declared_code_page(block) or code_page
+        yield decode(block, code_page).encode()
 
 
-def _declared_codec(head: bytes) -> str | None:
-    """Programs that save as UTF-8 often leave the old CA in place, so that is tried first."""
-    declared = re.search(rb"\bCA\s*\[\s*([\w-]{1,30})\s*\]", head)
-    with suppress(UnicodeDecodeError):
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-        return None
-    with suppress(LookupError):
-        return TWO_BYTE_CODECS.get(codecs.lookup(declared[1].decode()).name) if declared else None
+def _declared_code_page(block: bytes) -> str | None:
+    """The first East Asian character set that a CA property names."""
+    for name in dict.fromkeys(re.findall(rb"CA\s*\[\s*([\w-]{1,30})\s*\]", block)):
+        with suppress(LookupError):
+            return TWO_BYTE_CODECS[codecs.lookup(name.decode()).name]
     return None

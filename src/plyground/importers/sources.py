@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import pyarrow as pa
 
@@ -30,6 +30,7 @@ DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x28\xb5\x2f\xfd": _open_zstd,
     b"\x50\x2a\x4d\x18": _open_zstd,  # as pzstd writes it, for Lichess
 }
+PARQUET = b"PAR1"
 UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"Rar!": "RAR"}
 PACKED_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".gz", ".bz2", ".xz", ".7z", ".rar", ".zst")
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, RuntimeError)
@@ -50,6 +51,11 @@ def open_all(file: Path, suffixes: Sequence[str]) -> Iterator[Source]:
     """The file itself, whatever its name; or of an archive, the members that `files_in` would take."""
     with reading(str(file)), file.open("rb") as opened:
         yield from _unpacked(Source(str(file), opened), suffixes, MAX_LAYERS)
+
+
+def is_parquet(source: Source) -> bool:
+    with reading(source.name):
+        return cast(io.BufferedReader, source.file).peek(len(PARQUET)).startswith(PARQUET)
 
 
 @contextmanager
@@ -75,6 +81,8 @@ def _unpacked(source: Source, suffixes: Sequence[str], layers: int) -> Iterator[
         if not source.file.seekable():
             raise UserError(f"{name} is a zip file inside another kind of archive. Unpack that first.")
         with zipfile.ZipFile(source.file) as archive:
+            if {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
+                raise UserError(f"{name} is a spreadsheet, which cannot be read here. Save it as CSV first.")
             for entry in archive.infolist():
                 if not entry.is_dir() and _is_wanted(entry.filename, suffixes):
                     with archive.open(entry) as member:
@@ -86,6 +94,9 @@ def _unpacked(source: Source, suffixes: Sequence[str], layers: int) -> Iterator[
                     yield from _unpacked(Source(f"{name}/{info.name}", _unseekable(content)), suffixes, layers - 1)
             if tar.fileobj and tar.fileobj.tell() % tarfile.BLOCKSIZE:  # tarfile takes half a header for the end
                 raise EOFError("it ends inside a header")
+    elif head.startswith(PARQUET) and source.file.seekable():
+        source.file.seek(0)
+        yield source
     else:
         yield Source(name, file)
 

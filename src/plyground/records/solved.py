@@ -1,6 +1,5 @@
 """Tables of exactly solved positions: the moves played, then a score for each next move."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from plyground.errors import UserError, excerpt
 from plyground.files import read_text, write_csv
 from plyground.games.contract import Game
 from plyground.games.position import Position
+from plyground.records.tables import separator_of, split_cells
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 """A spreadsheet's errors, such as #REF!, are not comments."""
@@ -54,18 +54,12 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     separator = ","
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not header:
-            for separator in ",;\t|":
-                names = [re.sub(r"^column[ _-]?", "", name.lower()) for name in _split(line, separator)]
-                if "moves" in names and len(names) > 1:
-                    header = names
-                    break
-        elif any(cells := _split(line, separator)) and not COMMENT.match(line):
+            separator = separator_of(line)
+            names = [re.sub(r"^column[ _-]?", "", name.lower()) for name in split_cells(line, separator)]
+            if "moves" in names and len(names) > 1:
+                header = names
+        elif any(cells := split_cells(line, separator)) and not COMMENT.match(line):
             yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-
-
-def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
 
 
 def _sign(move_name: str, cells: dict[str, str]) -> int:

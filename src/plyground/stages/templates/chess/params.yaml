@@ -16,6 +16,8 @@ data:
   max_time: null
   player: null                    # keep only this player's games, and learn only this player's moves
   result: any                     # any, known, played (not on time or by forfeit) or scored (ended by the rules)
+  evaluation_side: white          # whose side a table's evaluations are from: white or mover
+  evaluation_unit: auto           # or centipawns, pawns, or value (from -1 to 1)
 
 generate:                         # Stockfish plays itself, and each of its searches is a label
   games: 8000                     # about 67 positions each; they are mixed with your files' games
