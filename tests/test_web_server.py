@@ -4,6 +4,7 @@ import json
 import shutil
 import socket
 import threading
+import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
@@ -117,6 +118,16 @@ def test_twenty_games_at_once_go_as_each_does_alone(catalogue, connect4, questio
     expected = [play(lambda position: alone.decide(position).move, number) for number in range(20)]
     with served(catalogue, tmp_path) as address, ThreadPoolExecutor(20) as pool:
         assert list(pool.map(lambda number: play(ask, number), range(20))) == expected
+
+
+@pytest.mark.parametrize("size", [70_000, 2**20, 30 * 2**20])
+def test_a_body_of_any_size_is_refused_in_json(catalogue, tmp_path, size):
+    with served(catalogue, tmp_path) as address:
+        request = urllib.request.Request(f"{address}api/view", b" " * size, {"Content-Type": "application/json"})
+        with pytest.raises(urllib.error.HTTPError) as refusal:
+            urllib.request.urlopen(request)
+        with refusal.value as answer:
+            assert (answer.code, json.load(answer)) == (413, {"error": "The body is over the limit of 64 KB."})
 
 
 def test_serve_binds_loopback_and_says_what_is_wrong(cli, monkeypatch, tmp_path):

@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, request, send_from_directory
-from waitress.server import create_server
 from werkzeug.exceptions import HTTPException, ServiceUnavailable, UnsupportedMediaType
 
 from plyground.errors import UserError
 from plyground.server import answers
 from plyground.server.catalogue import Catalogue
+from plyground.server.refusals import create_json_server
 
 MAX_BODY_BYTES = 64 * 1024
+TOO_LARGE = f"The body is over the limit of {MAX_BODY_BYTES // 1024} KB."
 MAX_WAITING, MAX_WAIT_SECONDS = 40, 20
 SPARE_THREADS = 8
 """They answer, and refuse, while every place in the queue is taken."""
@@ -86,9 +87,7 @@ def new_app(catalogue: Catalogue, front_end: Path, trusted_hosts: list[str] | No
 
     @app.errorhandler(HTTPException)
     def refusal(error: HTTPException) -> tuple[dict[str, Any], int, dict[str, str]]:
-        reason = (
-            f"The body is over the limit of {MAX_BODY_BYTES // 1024} KB." if error.code == 413 else error.description
-        )
+        reason = TOO_LARGE if error.code == 413 else error.description
         return {"error": reason}, error.code or 500, {k: v for k, v in error.get_headers() if k != "Content-Type"}
 
     @app.after_request
@@ -115,8 +114,15 @@ def new_server(catalogue: Catalogue, front_end: Path, host: str, port: int) -> A
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         threads, body = MAX_WAITING + SPARE_THREADS, 16 * MAX_BODY_BYTES
-        return create_server(
-            app, host=host, port=port, threads=threads, connection_limit=400, max_request_body_size=body
+        return create_json_server(
+            app,
+            TOO_LARGE,
+            HEADERS,
+            host=host,
+            port=port,
+            threads=threads,
+            connection_limit=400,
+            max_request_body_size=body,
         )
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
