@@ -13,6 +13,8 @@ from plyground.models.evaluators import OnnxEvaluator, new_evaluator, rounding_e
 from plyground.play import selfplay
 from plyground.play.selfplay import SelfPlay, play_games, self_play, style_of
 from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.records.record import GameRecord
+from plyground.records.statistics import describe
 from plyground.search.chance import log_gamma_draw
 from plyground.search.guided import GuidedSearch
 from plyground.search.gumbel import gumbel_draw
@@ -170,3 +172,31 @@ def test_gumbel_search_agrees_with_mctx(connect4, monkeypatch):
 
 def test_half_precision_stays_near_float32(connect4, model):
     assert 0 < max(rounding_errors(connect4, model, new_evaluator(connect4, model, "cpu", "float16"))) < 0.005
+
+
+def test_gumbels_target_leaves_out_moves_that_are_proven_to_lose(connect4):
+    """The network is sure of column 7, which lets X complete column 1, and thinks that everything is lost anyway."""
+
+    def evaluator(planes):
+        o_to_move = planes[:, 4, 0, 0] == 0
+        return np.tile([0, 0, 0, 0, 0, 0, 9.0], (len(planes), 1)), np.where(o_to_move, -0.999, 0.999)
+
+    turn, *_ = next(turns_of(connect4, evaluator, [connect4.position("12121")], search="gumbel"))
+    assert (turn.move, {move: count for move, count in turn.policy.items() if count}) == (0, {0: 1000})
+
+
+def test_games_lost_by_an_early_pass_are_counted(go9, connect4):
+    def record(text):
+        end = go9.position(text)
+        played = GameRecord(end.start, moves=list(end.moves))
+        played.finish(end)
+        return played
+
+    lost_by_black, lost_by_white = record("pass pass"), record("E5 pass pass")
+    won_by_the_passer = record("komi=-5 moves pass pass")
+    late = record(
+        " ".join(f"{go9.move_names[point]} {go9.move_names[80 - point]}" for point in range(21)) + " pass pass"
+    )
+    figures = describe(go9, [lost_by_black, lost_by_white, won_by_the_passer, late])
+    assert figures["early_pass_losses"] == 0.5
+    assert "early_pass_losses" not in describe(connect4, [GameRecord(moves=[0])])

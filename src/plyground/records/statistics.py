@@ -28,4 +28,21 @@ def describe(game: Game, records: Sequence[GameRecord]) -> dict[str, float]:
         "draws": results.count(0) / len(records),
         "second_player_wins": results.count(-1) / len(records),
         "search_entropy": fmean(map(entropy, searches or [[1]])),
+        **early_pass_losses(game, records),
     }
+
+
+def early_pass_losses(game: Game, records: Sequence[GameRecord]) -> dict[str, float]:
+    """The share of games lost by passing while most of the board was empty. A game without a pass has no such figure.
+
+    One side passes, and the other passes back because it is ahead, as White is by the komi on an empty Go board.
+    """
+    if "pass" not in game.move_names:
+        return {}
+    two_passes = [game.move_names.index("pass")] * 2
+    losses = 0
+    for record in records:
+        is_early = len(record.moves) < game.actions // 2
+        first_passer_lost = record.result == -((-1) ** len(record.moves))
+        losses += is_early and record.moves[-2:] == two_passes and first_passer_lost
+    return {"early_pass_losses": losses / len(records)}

@@ -18,7 +18,7 @@ from plyground.games.position import Position
 from plyground.games.rules import Rules
 from plyground.search.budget import Budget
 from plyground.search.cache import Cache, find, new_cache, store
-from plyground.search.evaluator import Evaluator
+from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.priors import keep_top_priors, softmax_priors
 from plyground.search.result import SearchResult, read_results
 from plyground.search.selection import GUMBEL, PUCT, Selection
@@ -61,6 +61,7 @@ class GuidedSearch:
     def __init__(self, game: Game, encoding: str, evaluator: Evaluator, cache_megabytes: int = 64) -> None:
         self.rules = game.rules_for(encoding)
         self.evaluator = evaluator
+        self.actions = game.actions
         self.viewer = new_viewer(game, encoding)
         self.cache = new_cache(game.actions, cache_megabytes)
         self.effort = Effort()
@@ -81,7 +82,8 @@ class GuidedSearch:
 
     def evaluate(self, planes: Floats) -> tuple[Floats, Floats]:
         started = time.perf_counter()
-        answers = self.evaluator(planes.reshape(len(planes), *self.viewer.planes.shape))
+        boards = planes.reshape(len(planes), *self.viewer.planes.shape)
+        answers = evaluate_checked(self.evaluator, boards, self.actions)
         self.effort.network_seconds += time.perf_counter() - started
         return answers
 

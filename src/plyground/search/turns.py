@@ -16,7 +16,7 @@ from plyground.search.priors import mix_in_noise
 from plyground.search.result import read_root
 from plyground.search.reuse import keep_subtree
 from plyground.search.simulation import wants_more
-from plyground.search.tree import IDLE, MAX_SIMULATIONS, ROOT, Forest, Tree, children, clear, tree_in
+from plyground.search.tree import IDLE, LOSS, MAX_SIMULATIONS, ROOT, Forest, Tree, children, clear, tree_in
 
 POLICY_UNITS = 1000
 """Records hold whole numbers, so Gumbel's policy is shared out in this many."""
@@ -95,7 +95,7 @@ def _choose(tree: Tree, style: Style, turn: Record, options: Ints, counts: Ints)
     turn.options = 0 if tree.cursor.is_quick else root.child_count
     turn.simulations = root.visits - 1 - tree.cursor.inherited
     if style.gumbel and not root.proven:
-        return _choose_by_gumbel(tree, root, counts, best)
+        return _choose_by_gumbel(tree, root, counts, best, style.proofs)
     temperature = style.temperatures[tree.cursor.root_ply - tree.cursor.first_ply]
     if temperature == 0:
         return best
@@ -107,10 +107,14 @@ def _choose(tree: Tree, style: Style, turn: Record, options: Ints, counts: Ints)
 
 
 @kernel
-def _choose_by_gumbel(tree: Tree, root: Record, counts: Ints, best: int) -> int:
-    """The winner of the halving, unless proofs rule it out. The counts become the improved policy."""
+def _choose_by_gumbel(tree: Tree, root: Record, counts: Ints, best: int, proofs: bool) -> int:
+    """Return the winner of the halving, and write the improved policy to `counts`. A proven loss is in neither."""
     policy = tree.scores[: root.child_count]
     improve_logits(tree, root, policy)
+    for column, index in enumerate(children(root)):
+        child = tree.nodes[index]
+        if proofs and child.proven and child.result == LOSS:
+            policy[column] = -inf
     winner = best_with_visits(tree, root, policy, tree.nodes[best].visits)
     chosen = winner if counts[winner - root.first_child] else best
     softmax_in_place(policy)

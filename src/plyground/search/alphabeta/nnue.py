@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from plyground.errors import UserError
 from plyground.games.arrays import Floats, State
 from plyground.games.bits import ONE, lowest_bit
 from plyground.games.compiling import kernel
 from plyground.games.rules import Rules, bit_set
 from plyground.games.scores import SCALE
+from plyground.search.evaluator import DIVERGED
 
 UNIT_BITS = 9
 UNIT = 1 << UNIT_BITS
@@ -36,6 +38,22 @@ class Nnue(NamedTuple):
     output_bias: int
     sets: NDArray[np.uint64]
     sums: NDArray[np.int16]
+
+
+def check_weights(weights: Mapping[str, Floats], planes: int) -> None:
+    """Raise a UserError unless the tensors are finite and fit an input of so many planes."""
+    width = len(weights.get("trunk.bias", ()))
+    shapes = {
+        "trunk.by_cell": (planes // 2, CELLS, width),
+        "trunk.by_plane": (planes // 2, 1, width),
+        "value_head.weight": (1, 2 * width),
+        "value_head.bias": (1,),
+    }
+    for name, shape in shapes.items():
+        if name not in weights or weights[name].shape != shape:
+            raise UserError(f"The model's tensor '{name}' should have the shape {shape} to be an NNUE for this game.")
+    if not all(np.isfinite(tensor).all() for tensor in weights.values()):
+        raise UserError(f"The model's weights hold NaN or infinity. {DIVERGED}")
 
 
 def quantised(weights: Mapping[str, Floats], plies: int) -> Nnue:

@@ -13,7 +13,7 @@ from plyground.search.alphabeta.judge import BY_HAND, BY_NETWORK, BY_NNUE, Judge
 from plyground.search.alphabeta.negamax import DONE, NEEDS_NETWORK, Search, enter, resume
 from plyground.search.alphabeta.stack import BEYOND, COUNTS, NO_MOVE, new_stack
 from plyground.search.cache import new_cache
-from plyground.search.evaluator import Evaluator
+from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.guided import REQUEST
 
 NODES_BETWEEN_PAUSES = 1024
@@ -36,6 +36,8 @@ class AlphaBeta:
     ) -> None:
         self.rules, self.network, self.evaluations = game.rules_for(encoding or game.default_encoding), network, 0
         viewer = new_viewer(game, encoding or game.default_encoding)
+        if weights:
+            nnue.check_weights(weights, len(viewer.planes))
         judge = Judge(
             BY_NETWORK if network else BY_NNUE if weights else BY_HAND,
             policy,
@@ -103,7 +105,8 @@ class AlphaBeta:
     def _ask_network(self) -> None:
         assert self.network is not None
         judge = self.search.judge
-        logits, values = self.network(judge.planes.reshape(1, *judge.viewer.planes.shape))
+        planes = judge.planes.reshape(1, *judge.viewer.planes.shape)
+        logits, values = evaluate_checked(self.network, planes, judge.cache.logits.shape[1])
         key = judge.requests["key"].item()
         row = key % len(judge.cache.keys)
         judge.cache.keys[row], judge.cache.logits[row], judge.cache.values[row] = key, logits[0], values[0]
