@@ -1,3 +1,4 @@
+import copy
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ from support import FIXTURES
 
 import plyground
 from plyground.models.model import load_model
+from plyground.networks.network import Network
 from plyground.networks.settings import NetworkSettings
 from plyground.play.factory import NETWORK_ALONE, network_player
 from plyground.play.ground_truth import error_rate, solve_endgames
@@ -14,12 +16,13 @@ from plyground.play.selfplay import SelfPlay, self_play
 from plyground.play.selfplay_settings import SelfPlaySettings
 from plyground.records.examples import examples_from
 from plyground.records.shards import write_shards
-from plyground.training.data import ReplayWindow, draw_by_weight
+from plyground.training.data import ReplayWindow, draw_by_weight, evenly_spread
 from plyground.training.export import random_model
 from plyground.training.fit import fit
 from plyground.training.muon import Muon
 from plyground.training.schedule import peak_learning_rate, share_of_peak
 from plyground.training.settings import TrainSettings
+from plyground.training.trainer import new_optimiser, trainable
 from plyground.workers import Workers
 
 
@@ -153,3 +156,48 @@ def test_the_schedules():
     )
     assert [share_of_peak(step, 1000) for step in (0, 500, 1000)] == pytest.approx([0.02, 0.525, 0.05])
     assert [settings.window_at(generation) for generation in (1, 3, 4, 12, 20)] == [1, 2, 3, 5, 6]
+
+
+@pytest.mark.parametrize("optimiser", ["muon", "adamw"])
+def test_an_optimiser_carries_on_from_its_saved_state(model, optimiser):
+    def stepped(network, saved=None):
+        made = new_optimiser(network, TrainSettings(optimiser=optimiser), 0.01)
+        if saved:
+            made.load_state_dict(copy.deepcopy(saved))
+        return made
+
+    def step(network, made):
+        made.zero_grad()
+        sum(output.square().sum() for output in network(planes)).backward()
+        made.step()
+
+    planes, network = torch.rand(4, *model.info.input_shape), trainable(model)
+    step(network, first := stepped(network))
+    resumed = copy.deepcopy(network)
+    step(resumed, stepped(resumed, first.state_dict()))
+    step(network, first)
+    assert all(map(torch.equal, network.parameters(), resumed.parameters()))
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "others"),
+    [
+        ("go9", {"channels": 4}, {"policy_head.weight", "value_head.2.weight"}),
+        ("connect4", {"kind": "transformer"}, {"trunk.places", "policy_head.weight", "value_head.2.weight"}),
+        ("chess", {"kind": "nnue", "encoding": "views"}, {"trunk.by_cell", "trunk.by_plane", "value_head.weight"}),
+    ],
+)
+def test_muon_takes_the_hidden_layers_whatever_their_size(game, settings, others):
+    game, settings = plyground.game(game), NetworkSettings(**settings)
+    network = Network(settings, game.encoding(settings.encoding or game.default_encoding).shape, game.actions)
+    names = {parameter: name for name, parameter in network.named_parameters()}
+    hidden, rest, _ = new_optimiser(network, TrainSettings(), 0.01).param_groups
+    assert {names[parameter] for parameter in rest["params"]} == others
+    assert len(hidden["params"]) == sum(parameter.ndim > 1 for parameter in names) - len(others)
+
+
+@pytest.mark.parametrize("share", [0.001, 0.04, 0.3, 0.4, 0.45, 0.5])
+def test_the_validation_share_is_not_rounded(share):
+    held_out = evenly_spread(1000, share)
+    assert (held_out.sum(), held_out[0]) == (round(1000 * share), True)
+    assert not (held_out[1:] & held_out[:-1]).any()

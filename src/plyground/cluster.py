@@ -25,7 +25,10 @@ class Cluster:
     def __init__(self, address: str, gpu: bool = False) -> None:
         """`address` is the head node's HOST:PORT. With `gpu`, each task asks for a share of one."""
         self.ray = _connect(address)
-        self.remote = self.ray.remote(num_cpus=1, num_gpus=gpu / WORKERS_PER_GPU, max_retries=RETRIES)(_run)
+        # With max_calls=0 a worker lives on. By default Ray ends a GPU's worker after every task.
+        self.remote = self.ray.remote(num_cpus=1, num_gpus=gpu / WORKERS_PER_GPU, max_retries=RETRIES, max_calls=0)(
+            _run
+        )
         resources = self.ray.cluster_resources()
         cores = int(resources.get("CPU", 0))
         self.slots = min(cores, int(resources.get("GPU", 0) * WORKERS_PER_GPU)) if gpu else cores

@@ -21,11 +21,14 @@ from plyground.errors import UserError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 ClusterAddress = Annotated[str, Field(pattern=r"^[\w.:\[\]-]+:([1-5]?\d{1,4}|6[0-4]\d{3})$")]
+MOST_PROCESSES = 61  # Windows cannot wait on more
 
 
 def usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+    """The cores that this process may use, given its CPU affinity and any quota of its container."""
+    from joblib import cpu_count  # it takes a tenth of a second, which only `workers: 0` need pay
+
+    return int(cpu_count())
 
 
 class Workers:
@@ -36,8 +39,10 @@ class Workers:
 
     def __init__(self, count: int = 1, cluster: str | None = None, gpu: bool = False) -> None:
         self._cluster = Cluster(cluster, gpu) if cluster else None
-        cores = WORKERS_PER_GPU if gpu else min(usable_cores(), 61)  # Windows waits on at most 61 processes
-        self.count = count or (self._cluster.slots if self._cluster else cores)
+        if self._cluster:
+            self.count = count or self._cluster.slots
+        else:
+            self.count = count or min(usable_cores(), WORKERS_PER_GPU if gpu else MOST_PROCESSES)
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:

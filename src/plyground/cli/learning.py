@@ -68,11 +68,12 @@ def train(
     model: Annotated[str | None, Option(help="Fine-tune this model, rather than train a new network.")] = None,
     preset: Annotated[str | None, Option(help="nnue, hybrid, resnet, knightmare or style.")] = None,
     overrides: Overrides = None,
+    workers: Annotated[int, Option(min=0, max=1024, help="Threads for training; 0 is one a core.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on records. --set takes the chess pipeline's `network`, `train`, `seed` and `device`."""
     from plyground.files import write_json
-    from plyground.models.devices import resolve_device
+    from plyground.models.devices import explain_device, resolve_device
     from plyground.models.model import load_model, results_beside
     from plyground.records.shards import check_unused
     from plyground.stages.store import locate_model
@@ -84,7 +85,10 @@ def train(
     job = training_job(game, parent, preset, overrides or [])
     from plyground.training.export import random_model
     from plyground.training.supervised import train_on_records
+    from plyground.training.trainer import limit_threads
 
+    explain_device(job.device)
+    limit_threads(workers)
     parent = parent or random_model(game, job.network, job.seed)
     figures = train_on_records(game, parent, records, job.train, job.seed, resolve_device(job.device), out.resolve())
     write_json(results_beside(out.resolve()), {"rating": None, "training": figures})

@@ -1,9 +1,11 @@
 """Choosing where networks run."""
 
+import platform
 import shutil
 from functools import cache
 from typing import Literal
 
+from plyground.console import say
 from plyground.errors import UserError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
@@ -11,15 +13,32 @@ Device = Literal["auto", "cpu", "cuda", "mps"]
 
 @cache
 def resolve_device(device: Device, count: int = 1) -> Device:
-    """`auto` is CUDA where it works, else the CPU. Without an NVIDIA driver, torch is not even imported."""
-    if device == "cpu" or (device == "auto" and shutil.which("nvidia-smi") is None):
+    """The device to use, of which there must be `count`. `auto` is CUDA where it works, else the CPU."""
+    if device == "auto":
+        device = "cpu" if why_on_cpu() else "cuda"
+    if device == "cpu":
         return "cpu"
     from plyground.models.torch_evaluator import device_count
 
-    if device == "auto":
-        return resolve_device("cuda" if device_count("cuda") else "cpu", count)
     if device_count(device) == 0:
         raise UserError(f"The device '{device}' is not available to this build of torch. Use 'cpu' or 'auto'.")
     if device_count(device) < count:
         raise UserError(f"'train.devices' is {count}, but torch sees {device_count(device)} of '{device}'. Lower it.")
     return device
+
+
+def explain_device(device: Device) -> None:
+    """Say why `auto` falls back on the CPU, if it does. Call it once, when long work starts."""
+    if device == "auto" and (reason := why_on_cpu()):
+        say(f"The device 'auto' is the CPU here, because {reason}.")
+
+
+def why_on_cpu() -> str | None:
+    """The reason why CUDA cannot be used, or None if it can. Without an NVIDIA driver, torch is not even imported."""
+    if platform.system() == "Darwin":
+        return "a Mac's GPU is used only if 'device' is 'mps'"
+    if shutil.which("nvidia-smi") is None:
+        return "no NVIDIA driver was found (nvidia-smi is not on the PATH)"
+    from plyground.models.torch_evaluator import why_no_cuda
+
+    return why_no_cuda()

@@ -6,16 +6,20 @@ from typing import Literal
 import numpy as np
 import onnxruntime
 
+from plyground.console import say
 from plyground.games.arrays import Floats
 from plyground.games.conformance import planes_of
 from plyground.games.contract import Game
+from plyground.games.position import Position
 from plyground.models.devices import Device
 from plyground.models.model import Model
-from plyground.search.evaluator import Evaluator
+from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.guided import GuidedSearch
 
 Precision = Literal["auto", "int8", "float16", "float32"]
-PROBE_GAMES, PROBE_PLIES = 8, 12
+PROBE_GAMES = 16
+PROBE_PLIES = 18  # of each game, spread evenly from its first ply to its last
+PHASES = 3
 MOST_VALUE_ERROR, MOST_POLICY_ERROR = 0.04, 0.1
 """How far `auto` may stray from float32 on average: in the value, and in the share of the policy that moves."""
 
@@ -37,20 +41,33 @@ class OnnxEvaluator:
 
 
 def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[float, float]:
-    """Against float32, in the positions of a few random games. See MOST_VALUE_ERROR."""
-    rng, positions = np.random.default_rng(0), []
-    for _ in range(PROBE_GAMES):
-        position = game.position()
-        while not position.finished and len(position.moves) < PROBE_PLIES:
-            positions.append(position)
-            position = position.after(rng.choice(position.legal_moves))
+    """The evaluator's mean error against float32: in the value, and in the share of the policy that moves.
+
+    Each is measured in the opening, middle and end of some random games, and the worst of the three is returned.
+    """
+    positions = _probe_positions(game)
     planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
-    (logits, values), (rough, rough_values) = OnnxEvaluator(model)(planes), evaluator(planes)
+    logits, values = evaluate_checked(OnnxEvaluator(model), planes, game.actions)
+    rough, rough_values = evaluator(planes)
     moved = [
         np.abs(_softmax(logits[row, position.legal_moves]) - _softmax(rough[row, position.legal_moves])).sum() / 2
         for row, position in enumerate(positions)
     ]
-    return float(np.abs(values - rough_values).mean()), float(np.mean(moved))
+    errors = np.array([np.abs(values - rough_values.ravel()), moved]).reshape(2, PROBE_GAMES, PHASES, -1)
+    value_error, policy_error = errors.mean(axis=(1, 3)).max(axis=1).tolist()
+    return value_error, policy_error
+
+
+@lru_cache(maxsize=8)
+def _probe_positions(game: Game) -> list[Position]:
+    rng = np.random.default_rng(0)
+    probes = []
+    for _ in range(PROBE_GAMES):
+        positions = [game.position()]
+        while not (following := positions[-1].after(rng.choice(positions[-1].legal_moves))).finished:
+            positions.append(following)
+        probes += [positions[ply] for ply in np.linspace(0, len(positions) - 1, PROBE_PLIES, dtype=int)]
+    return probes
 
 
 def _softmax(logits: Floats) -> Floats:
@@ -69,7 +86,11 @@ def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
     return quick if value_error <= MOST_VALUE_ERROR and policy_error <= MOST_POLICY_ERROR else "float32"
 
 
+@lru_cache(maxsize=8)
 def new_evaluator(game: Game, model: Model, device: Device, precision: Precision = "float32") -> Evaluator:
+    """An evaluator remembers no position, so one serves every search of the model in this process."""
+    if precision == "int8" and device != "cpu":
+        say(f"Warning: int8 runs only on a CPU, so on '{device}' the network runs in float32. 'auto' tries float16.")
     precision = quickest_precision(game, model, device) if precision == "auto" else precision
     if device == "cpu" and precision != "float16":
         return OnnxEvaluator(model, precision == "int8")

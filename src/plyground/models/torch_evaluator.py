@@ -14,6 +14,15 @@ def device_count(device: str) -> int:
     return int(torch.backends.mps.is_available())
 
 
+def why_no_cuda() -> str | None:
+    """On a machine with an NVIDIA driver, the reason why torch cannot use CUDA, or None if it can."""
+    if device_count("cuda"):
+        return None
+    if torch.version.cuda is None:
+        return f"torch {torch.__version__} was built without CUDA; install a CUDA build to use the GPU"
+    return f"torch, built for CUDA {torch.version.cuda}, sees no GPU; check the driver and CUDA_VISIBLE_DEVICES"
+
+
 def network_of(model: Model) -> Network:
     network = Network(model.info.network, model.info.input_shape, model.info.actions)
     network.load_state_dict(safetensors.torch.load(model.weights))

@@ -1,6 +1,6 @@
 """A whole network: a trunk, a policy head and a value head."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -51,6 +51,15 @@ class Network(nn.Module):
             outcomes = verdict if lead is None else verdict + lead * verdict.new_tensor([2, 0, -2])
             return Outputs(logits, outcomes.softmax(1) @ verdict.new_tensor([1, 0, -1]), outcomes, owners)
         return Outputs(logits, torch.tanh(verdict if lead is None else verdict + lead).flatten(), None, owners)
+
+    def hidden_weights(self) -> list[nn.Parameter]:
+        """The weights of the convolutions and linear layers that lead to further layers.
+
+        That leaves out the heads' output layers, and tables of embeddings, such as an NNUE's first layer.
+        """
+        parts = (self.trunk, self.neck, self.value_head)
+        layers = [layer for part in parts for layer in part.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
+        return [cast(nn.Parameter, layer.weight) for layer in layers[:-1]]  # the last one gives the value
 
 
 def _trunk(settings: NetworkSettings, shape: tuple[int, int, int]) -> nn.Module:

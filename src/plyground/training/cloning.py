@@ -126,7 +126,7 @@ def clone(
 ) -> Cloned:
     """One of Lightning's epochs is a tenth of the way. After each, training can resume from the `checkpoint`."""
     resumes = checkpoint is not None and checkpoint.exists()
-    game, network, quiet = stream.game, trainable(parent), parent.info.network.kind == "nnue"
+    game, network, quiet = stream.game, trainable(parent, device), parent.info.network.kind == "nnue"
     steps = ceil(settings.samples / settings.batch_size / CURVE_POINTS) * CURVE_POINTS
     validation: Any = validation_batches(stream, held_out, quiet, np.random.default_rng(seed))
     done = torch.load(str(checkpoint), "cpu", weights_only=True)["global_step"] if resumes else 0

@@ -68,6 +68,12 @@ def draw_by_weight(examples: Examples, count: int, rng: np.random.Generator) -> 
     return rng.permutation(cumulative.searchsorted((np.arange(count) + rng.random()) / count * cumulative[-1]))
 
 
+def evenly_spread(count: int, share: float) -> NDArray[np.bool_]:
+    """A mask that picks this share of `count` items, rounded up, at even steps from the first item on."""
+    picked_so_far = np.floor(np.arange(count) * share + 1e-9)
+    return np.diff(picked_so_far, prepend=-1) > 0
+
+
 class Batches(Dataset[Batch]):
     """Ready-made batches: indexing arrays once a batch is far cheaper than collating single rows."""
 
@@ -86,7 +92,7 @@ class Batches(Dataset[Batch]):
 class ReplayWindow(LightningDataModule):
     """The games of the latest generations, oldest first.
 
-    Every nth game of a shard is held out, whole and for good: positions of one game share a result, so a split
+    A share of each shard's games is held out, whole and for good: positions of one game share a result, so a split
     by position would let a value head pass by memorising games. Validation compares the newest held-out games
     with as many of the newest training games.
     """
@@ -95,18 +101,19 @@ class ReplayWindow(LightningDataModule):
         super().__init__()
         self.settings, self.seed = settings, seed
         self.symmetries, self.shape = game.symmetries_for(encoding), game.encoding(encoding).shape
-        nth, share = round(1 / settings.validation_share), settings.search_value_share
+        share = settings.search_value_share
         training, held_out, seen = [], [], []
         self.new_positions = 0
         for folder in folders:
             for shard in shards_in(folder):
                 games = read_columns(shard, game)
-                turns = np.arange(len(games)) % nth
+                is_held_out = evenly_spread(len(games), settings.validation_share)
+                is_next = np.append(False, is_held_out[:-1])
                 try:
-                    training.append(examples_from(game, encoding, games.filter(turns != 0), share))
+                    training.append(examples_from(game, encoding, games.filter(~is_held_out), share))
                     if folder == folders[-1]:
-                        held_out.append(examples_from(game, encoding, games.filter(turns == 0), share))
-                        seen.append(examples_from(game, encoding, games.filter(turns == 1), share))
+                        held_out.append(examples_from(game, encoding, games.filter(is_held_out), share))
+                        seen.append(examples_from(game, encoding, games.filter(is_next), share))
                         self.new_positions += len(training[-1])
                 except UserError as error:
                     raise UserError(f"{shard}: {error}") from None

@@ -28,10 +28,12 @@ class LocalDDP(DDPStrategy):
 
     def __init__(self, folder: Path) -> None:
         super().__init__(start_method="spawn", cluster_environment=LightningEnvironment())
+        self.threads = torch.get_num_threads()
         self.meeting_place = f"file://{(folder / 'ranks').as_posix()}"
 
     def setup_distributed(self) -> None:
         quiet_lightning()
+        torch.set_num_threads(self.threads)  # a spawned process would use every core
         if sys.platform != "win32":
             for library in ("GLOO", "NCCL"):
                 os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")

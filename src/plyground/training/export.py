@@ -7,11 +7,14 @@ import warnings
 import safetensors.torch
 import torch
 
+from plyground.errors import UserError
 from plyground.files import digest
 from plyground.games.contract import Game
 from plyground.models.model import ONNX, WEIGHTS, Model, ModelInfo
 from plyground.networks.network import Network
 from plyground.networks.settings import NetworkSettings
+
+DIVERGED = "Training diverged: its loss or its weights are no longer numbers. Lower its learning_rate."
 
 
 def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
@@ -23,6 +26,8 @@ def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
 
 def export(network: Network, game: Game, parent: Model) -> Model:
     """The network that was trained from `parent`. It keeps the parent's input, whatever the game's default is now."""
+    if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
+        raise UserError(DIVERGED)
     return _as_model(network, game, parent.info.network, parent.info.encoding, parent.digest)
 
 

@@ -20,7 +20,7 @@ def fit(
     label: str | None = None,
 ) -> tuple[Model, dict[str, float]]:
     """Carry on from the parent's weights with a fresh trainer. Return the new model and its figures."""
-    network, settings, started = trainable(parent), data.settings, time.perf_counter()
+    network, settings, started = trainable(parent, device), data.settings, time.perf_counter()
     callbacks = [ShowProgress(label, data.steps)]
     with new_trainer(settings, device, settings.devices, max_epochs=1, callbacks=callbacks) as trainer:
         trainer.fit(AlphaZeroModule(network, settings, learning_rate, data.steps), datamodule=data)

@@ -34,7 +34,9 @@ class Muon(torch.optim.AdamW):
         loss, group = closure() if closure else None, self.param_groups[0]
         with torch.no_grad():
             for weights in (weights for weights in group["params"] if weights.grad is not None):
-                momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
+                if not self.state[weights]:  # AdamW expects a `step` in every state that it loads from a checkpoint
+                    self.state[weights] = {"momentum": torch.zeros_like(weights), "step": torch.zeros(())}
+                momentum = self.state[weights]["momentum"]
                 ahead = weights.grad.lerp(momentum.lerp_(weights.grad, 1 - MOMENTUM), MOMENTUM).flatten(1)  # Nesterov's
                 weights.mul_(1 - group["lr"] * group["weight_decay"])
                 size = group["lr"] * ADAMS_STEP * sqrt(max(ahead.shape))

@@ -18,6 +18,7 @@ from plyground.games.contract import Game
 from plyground.models.devices import Device
 from plyground.models.model import Model
 from plyground.play.sparring import Sparring, Trajectory, spar
+from plyground.records.statistics import early_pass_losses
 from plyground.records.stream import GameStream
 from plyground.training.cloning import Learnt, endless_batches
 from plyground.training.data import Batch
@@ -40,7 +41,7 @@ class PpoModule(LightningModule):
         """`lessons` are batches of other people's games, which are cloned between PPO's own if the settings say so."""
         super().__init__()
         self.job, self.settings, self.workers, self.lessons = job, settings, workers, lessons
-        self.network, self.rng = trainable(job.learner), np.random.default_rng(job.seed)
+        self.network, self.rng = trainable(job.learner, job.device), np.random.default_rng(job.seed)
         self.past = deque([job.learner], maxlen=settings.past_opponents)
         self.optimiser: torch.optim.Optimizer
         self.curve: list[dict[str, float]] = []
@@ -60,7 +61,7 @@ class PpoModule(LightningModule):
         self.experience = experience_from(
             job.game, learner.info.encoding, games, settings.discount, settings.gae_lambda
         )
-        self.curve.append(_describe(games))
+        self.curve.append(_describe(job.game, games))
         count = len(self.experience.moves)
         batches: list[Any] = [
             torch.from_numpy(rows)
@@ -134,8 +135,10 @@ def reinforce(
     return Learnt(module.model(), module.curve), module.moves / (time.perf_counter() - started)
 
 
-def _describe(games: list[Trajectory]) -> dict[str, float]:
+def _describe(game: Game, trajectories: list[Trajectory]) -> dict[str, float]:
+    records = [trajectory.record for trajectory in trajectories]
     return {
-        "game_length": fmean(len(game.record.moves) for game in games),
-        "starter_wins": fmean(game.record.result == 1 for game in games),
+        "game_length": fmean(len(record.moves) for record in records),
+        "starter_wins": fmean(record.result == 1 for record in records),
+        **early_pass_losses(game, records),
     }

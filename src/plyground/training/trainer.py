@@ -20,10 +20,12 @@ from plyground.models.model import Model
 from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
 from plyground.training.distributed import LocalDDP, quiet_lightning
+from plyground.training.export import DIVERGED
 from plyground.training.muon import Muon
 from plyground.training.settings import OptimiserSettings
+from plyground.workers import usable_cores
 
-FEWEST_HIDDEN_UNITS = 8
+DEFAULT_THREADS = torch.get_num_threads()  # torch's own choice: the physical cores, or OMP_NUM_THREADS
 
 
 class ShowProgress(Callback):
@@ -68,17 +70,26 @@ def new_trainer(settings: OptimiserSettings, device: Device, devices: int = 1, *
         )
 
 
-def trainable(model: Model) -> Network:
-    return network_of(model).to(memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
+def trainable(model: Model, device: Device = "cpu") -> Network:
+    """The model's network, laid out in memory as it trains fastest. On MPS, batch norm fails with channels last."""
+    layout = torch.contiguous_format if device == "mps" else torch.channels_last
+    return network_of(model).to(memory_format=layout)  # type: ignore[call-overload, no-any-return]
+
+
+def limit_threads(workers: int, processes: int = 1) -> None:
+    """Let training use as many cores as `workers` says, where 0 is all, shared among so many processes."""
+    cores = min(workers or usable_cores(), usable_cores(), DEFAULT_THREADS)
+    torch.set_num_threads(max(1, cores // processes))
 
 
 def new_optimiser(network: Network, settings: OptimiserSettings, learning_rate: float) -> torch.optim.AdamW:
+    """AdamW, or Muon for the hidden layers and AdamW for the rest. Biases and scales have no weight decay."""
+    hidden = network.hidden_weights()
     matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
     biases_and_scales = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
-    last_layers = {parameter for parameter in matrices if len(parameter) < FEWEST_HIDDEN_UNITS}
     groups: list[dict[str, Any]] = [
-        {"params": [parameter for parameter in matrices if parameter not in last_layers]},
-        {"params": [parameter for parameter in matrices if parameter in last_layers]},
+        {"params": hidden},
+        {"params": [parameter for parameter in matrices if parameter not in set(hidden)]},
         {"params": biases_and_scales, "weight_decay": 0.0},
     ]
     fused = matrices[0].device.type != "mps" and settings.precision == "32-true"  # or Lightning cannot clip
@@ -89,7 +100,7 @@ def new_optimiser(network: Network, settings: OptimiserSettings, learning_rate: 
 def logged_figures(trainer: Trainer) -> dict[str, float]:
     figures = {name: float(value) for name, value in trainer.callback_metrics.items()}
     if not all(map(isfinite, figures.values())):
-        raise UserError("Training diverged: the loss is no longer a number. Lower its learning_rate.")
+        raise UserError(DIVERGED)
     return figures
 
 
