@@ -3,15 +3,21 @@ from collections import Counter
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
+from support import random_game
 
 import plyground
 from plyground.play.crossover import climb, fit_crossover
+from plyground.play.factory import player_with
 from plyground.play.ground_truth import error_rate, solve_endgames
 from plyground.play.intervals import mean_with_interval
-from plyground.play.matches import MatchResult, PlayedGame
+from plyground.play.ladder import stronger_opponent
+from plyground.play.matches import Match, MatchResult, PlayedGame
 from plyground.play.openings import random_opening
 from plyground.play.ratings import Pairing, fit_ratings
-from plyground.play.specs import parse_spec
+from plyground.play.sequential import SequentialTest
+from plyground.play.specs import KINDS, ModelSpec, parse_spec
+from plyground.search.forced_wins import has_forced_win
+from plyground.settings import Settings
 from plyground.workers import Workers
 
 
@@ -147,3 +153,139 @@ def test_specs_take_any_case_and_awkward_paths():
 def test_bad_specs_get_one_message(connect4, spec, message):
     with pytest.raises(plyground.UserError, match=message):
         plyground.player(connect4, spec)
+
+
+def wins_within(position, plies):
+    """1 if the side to move can force a win within so many plies, -1 if the other can, or else 0."""
+    if position.finished or plies == 0:
+        return position.result if position.finished else 0
+    return max(-wins_within(position.after(move), plies - 1) for move in position.legal_moves)
+
+
+def test_the_search_for_forced_wins_agrees_with_plain_minimax(connect4, tictactoe):
+    found = Counter()
+    for game, plies in ((connect4, 3), (connect4, 4), (tictactoe, 5)):
+        for position in (position for seed in range(3) for position in random_game(game, seed)[-9:-1]):
+            expected = wins_within(position, plies)
+            assert has_forced_win(position, plies) == bool(expected), position
+            found[expected] += 1
+    assert min(found[result] for result in (-1, 0, 1)) > 0
+
+
+def test_no_default_opening_is_a_forced_win_or_a_transposition(connect4):
+    minimax = plyground.player(connect4, "minimax:depth=4")
+    fixtures = Match((minimax, minimax), 600, seed=0).fixtures()[::2]
+    assert len({fixture.opening.state.tobytes() for fixture in fixtures}) == 300
+    assert all(abs(minimax.decide(fixture.opening).value) < 1 for fixture in fixtures)
+    assert minimax.decide(connect4.position("4455")).value == 1
+
+
+def test_a_game_with_no_balanced_opening_still_plays_and_says_so(tictactoe, monkeypatch, capsys):
+    monkeypatch.setattr("plyground.play.openings.has_forced_win", lambda *_: True)
+    assert plyground.match(tictactoe, "random", "random", 4).games == 4
+    assert "forced win" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "text", "openings"),
+    [
+        ("connect4", "lines.txt", "My openings\n44\n1 2 3\n", ["44", "123"]),
+        ("chess", "lines.txt", "e2e4 e7e5\nd2d4\n", ["e2e4 e7e5", "d2d4"]),
+        ("chess", "book.pgn", '[Result "*"]\n\n1. e4 e5 *\n\n[Event "?"]\n\n1. d4 1/2-1/2\n', ["e2e4 e7e5", "d2d4"]),
+        ("chess", "book.txt", "1. e4 e5\n1. d4\n", ["e2e4 e7e5", "d2d4"]),
+        ("chess", "book.epd", '4k3/8/8/8/8/8/4P3/4K3 b - - id "pawn";\n', ["4k3/8/8/8/8/8/4P3/4K3 b - -"]),
+        ("go9", "book.sgf", "(;SZ[9]KM[7];B[ee])(;SZ[9]KM[7];B[cc];W[gg])", ["komi=7 moves E5", "komi=7 moves C7 G3"]),
+    ],
+)
+def test_a_users_openings_are_each_played_with_both_colours(tmp_path, game, name, text, openings):
+    game = plyground.game(game)
+    (tmp_path / name).write_text(text)
+    result = plyground.match(game, "random", "random", 2 * len(openings), openings=tmp_path / name)
+    for opening in map(game.position, openings):
+        plies = len(opening.moves)
+        played = [one for one in result.played if one.moves[:plies] == opening.moves]
+        assert sorted(one.side for one in played) == [0, 1]
+        assert np.array_equal(game.position(played[0].start).state, opening.line.states[0])
+
+
+def test_a_bad_opening_is_named(tmp_path):
+    for game, text, cause in [
+        ("connect4", "44\n1212121", "over in opening 2"),
+        ("chess", "1. e4 e4 *", "line 1.*illegal"),
+    ]:
+        (tmp_path / "openings").write_text(text)
+        with pytest.raises(plyground.UserError, match=cause):
+            plyground.match(game, "random", "random", 2, openings=tmp_path / "openings")
+
+
+def test_repeated_pairs_all_count_in_the_score_and_widen_the_interval():
+    """A wins nine pairs in ten, always in the same way, and loses the others in ten different ways."""
+    pairs = [(0, 1.0)] * 90 + [(number, 0.0) for number in range(1, 11)]
+    games = tuple(PlayedGame((move,), side, score) for move, score in pairs for side in (0, 1))
+    result = MatchResult(games, SequentialTest())
+    assert np.mean(result.pair_scores) == result.score == 0.9
+    assert result.independent_pairs == pytest.approx(100**2 / (90**2 + 10))
+    assert result.interval.low < 0.5 < 0.9 < result.interval.high
+    assert result.pairing("a", "b").games == pytest.approx(2 * result.independent_pairs)
+    assert result.test.log_likelihood_ratio(result.pair_scores, result.independent_pairs) > 0
+    assert result.verdict == "undecided"
+
+
+def test_the_sequential_test_stops_where_its_result_has_a_verdict(connect4):
+    result = plyground.match(connect4, "minimax:depth=3", "random", 400, sprt=(0, 30), opening_plies=1)
+    assert (result.verdict, MatchResult(result.played[:-2], result.test).verdict) == ("stronger", "undecided")
+    assert plyground.match(connect4, "policy", "random", 2, sprt=(0, 30)).verdict == "undecided"
+
+
+@pytest.mark.parametrize("spec", ["minimax:seconds=60,depth=7", "mcts:seconds=60,sims=50"])
+def test_each_timed_player_has_a_search_of_its_own(connect4, spec):
+    def work(player):
+        decision = player.decide(connect4.position("44"), seed=0)
+        return decision.details.get("nodes") or player._search().effort.evaluations
+
+    first, second = (plyground.player(connect4, spec) for _ in range(2))
+    fresh = work(first)
+    assert work(second) == fresh > 0
+    assert first._search() is first.timed(30)._search() is not second._search()
+    with first.seated() as seated:
+        assert seated._search() is not first._search()
+        assert work(seated) == fresh
+
+
+@pytest.mark.parametrize(
+    ("opponent", "stronger"),
+    [
+        ("rollout:sims=10000", "rollout:sims=40000"),
+        ("rollout", "rollout:sims=4000"),
+        ("minimax:Depth=2,selective=off", "minimax:selective=off,depth=4"),
+        ("mcts:model=a,b,seconds=0.5", "mcts:model=a,b,seconds=2.0"),
+        ("random", "rollout:sims=100"),
+        ("rollout:sims=1000000", None),
+        ("policy", None),
+    ],
+)
+def test_the_next_rung_searches_longer(opponent, stronger):
+    assert stronger_opponent(opponent) == stronger
+
+
+@pytest.mark.parametrize(("chance", "expected"), [(0.3, ("not reached", None)), (0.53, ("fitted", 1))])
+def test_a_crossover_of_one_rung(chance, expected):
+    games = tuple(PlayedGame((number,), number % 2, float(number < 100 * chance)) for number in range(100))
+    crossover = fit_crossover({1: MatchResult(games)}, np.random.default_rng(0))
+    assert (crossover.verdict, crossover.simulations, crossover.high) == (*expected, None)
+
+
+def test_no_player_falls_back_on_random_moves(connect4, monkeypatch):
+    class OtherSpec(Settings):
+        pass
+
+    class OtherModelSpec(ModelSpec):
+        pass
+
+    monkeypatch.setitem(KINDS, "other", OtherSpec)
+    monkeypatch.setitem(KINDS, "othermodel", OtherModelSpec)
+    for text in ("other", "othermodel"):
+        with pytest.raises(plyground.UserError, match="No kind of player"):
+            plyground.player(connect4, text)
+    with pytest.raises(plyground.UserError, match="needs a model"):
+        player_with(connect4, "mcts", None)

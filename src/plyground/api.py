@@ -8,6 +8,8 @@ from pydantic import Field, field_validator
 from plyground.errors import UserError
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
+from plyground.importers.openings import read_openings
+from plyground.models.devices import Device
 from plyground.play.factory import make_player
 from plyground.play.matches import OPENING_PLIES, Match, MatchResult, play_matches, play_until_decided
 from plyground.play.players import Player
@@ -28,6 +30,7 @@ class MatchOptions(Settings):
     opening_plies: int = Field(ge=0, le=100)
     cluster: ClusterAddress | None
     sprt: tuple[Elo, Elo] | None
+    device: Device = "cpu"
 
     @field_validator("sprt")
     @classmethod
@@ -42,9 +45,9 @@ def game(name: str | Path) -> Game:
     return load_game(name)
 
 
-def player(game: Game | str, spec: str) -> Player:
-    """A player from its text, such as `mcts:model=default,sims=100`."""
-    return make_player(game if isinstance(game, Game) else load_game(game), spec, locate_model)
+def player(game: Game | str, spec: str, device: Device = "cpu") -> Player:
+    """A player from its text, such as `mcts:model=default,sims=100`. The text's own `device` overrules this one."""
+    return make_player(game if isinstance(game, Game) else load_game(game), spec, locate_model, device)
 
 
 def match(
@@ -61,23 +64,27 @@ def match(
     sprt: tuple[float, float] | None = None,
     komi: float | None = None,
     handicap: int | None = None,
+    openings: str | Path | None = None,
+    device: Device = "cpu",
 ) -> MatchResult:
     """Play A against B from random openings, each with both colours. Every figure in the result is for A.
 
+    `openings` is a file of move lists, EPD, PGN or SGF to use instead. `device` is for players given as text.
     With `workers` other than 1 (0 is one a core), a script must call this under `if __name__ == "__main__":`.
     `cluster` is a Ray cluster's HOST:PORT. With `sprt=(elo0, elo1)` the match stops as soon as it is clear which of
     the two A's lead is nearer to, and `games` is the most that it plays. `komi` and `handicap` are for Go.
     """
     given = {"games": games, "seed": seed, "workers": workers, "opening_plies": opening_plies}
-    options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt}, "match")
+    options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt, "device": device}, "match")
     game = game if isinstance(game, Game) else load_game(game)
-    first, second = (side if isinstance(side, Player) else player(game, side) for side in (a, b))
+    first, second = (side if isinstance(side, Player) else player(game, side, options.device) for side in (a, b))
     for side in (first, second):
         if side.game.name != game.name:
             raise UserError(f"A player of {side.game.name} cannot play in a match of {game.name}.")
     start = game.start_with(komi=komi, handicap=handicap)
-    planned = Match((first, second), options.games, options.seed, options.opening_plies, start)
-    with Workers(options.workers, options.cluster) as pool:
+    listed = read_openings(Path(openings), game, start) if openings else []
+    planned = Match((first, second), options.games, options.seed, options.opening_plies, start, listed)
+    with Workers(options.workers, options.cluster, gpu=first.needs_gpu or second.needs_gpu) as pool:
         label = "Match" if progress else None
         if options.sprt:
             return play_until_decided(planned, SequentialTest(*options.sprt), pool, label)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import plyground
-from plyground.cli.options import AsJson, GameName, Handicap, Komi, PlayerSpec, Seed, WorkerCount
+from plyground.cli.options import AsJson, GameName, Handicap, Komi, Openings, PlayerSpec, Seed, WorkerCount
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
@@ -24,6 +24,8 @@ def match(
         Path | None, Option(dir_okay=False, help="Write the games as text, .parquet, .sgf or .pgn.")
     ] = None,
     opening_plies: Annotated[int, Option(min=0, help="Random moves at the start of each pair of games.")] = 4,
+    openings: Openings = None,
+    device: Annotated[str, Option(help="For networks: cpu, cuda, mps or auto.")] = "cpu",
     sprt: Annotated[bool, Option("--sprt", help="Stop once it is clear whether A leads by ELO1 or ELO0.")] = False,
     elo0: Annotated[float | None, Option(help="For --sprt: the lead that is not worth having; 0 by default.")] = None,
     elo1: Annotated[float | None, Option(help="For --sprt: the lead to detect; 30 by default.")] = None,
@@ -40,7 +42,7 @@ def match(
         prepare_to_save(save, plyground.game(game))
     bounds = (elo0 or 0.0, 30.0 if elo1 is None else elo1) if sprt or (elo0, elo1) != (None, None) else None
     options: dict[str, Any] = {"workers": workers, "cluster": cluster, "opening_plies": opening_plies, "sprt": bounds}
-    options |= {"komi": komi, "handicap": handicap}
+    options |= {"komi": komi, "handicap": handicap, "openings": openings, "device": device.lower()}
     result = plyground.match(game, a, b, games or (10_000 if bounds else 100), seed, progress=True, **options)
     _, low, high = result.interval
     print(
@@ -51,6 +53,8 @@ def match(
         f"Score {result.score:.1%} ({low:.1%} to {high:.1%}), "
         f"Elo {result.elo:+.0f} ({result.elo_low:+.0f} to {result.elo_high:+.0f}), with 95% intervals"
     )
+    if (forfeits := result.as_dict()["time_forfeits"]) and not as_json:
+        print(f"Games lost on time: {forfeits}")
     if bounds and not as_json:
         print(f"Sequential test of {bounds[0]:+g} against {bounds[1]:+g} Elo: {result.verdict}")
     if save:

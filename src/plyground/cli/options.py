@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -18,4 +19,7 @@ PRESETS = "default, quick, textbook, long, gpu, or a game's name. The other pipe
 PresetName = Annotated[str | None, Option("--preset", help=PRESETS)]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a parameter, such as selfplay.games=500.")
+]
+Openings = Annotated[
+    Path | None, Option(metavar="FILE", help="Start from these openings: move lists, EPD, PGN or SGF.")
 ]

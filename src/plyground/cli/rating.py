@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import plyground
-from plyground.cli.options import AsJson, Engine, PlayerSpec, Seed, WorkerCount
+from plyground.cli.options import AsJson, Engine, Openings, PlayerSpec, Seed, WorkerCount
 from plyground.errors import UserError, excerpt
 
 
@@ -20,12 +20,14 @@ def elo(
         list[str] | None, Option(help="For a weak player: the next in a chain that leads up to the engine.")
     ] = None,
     engine: Engine = "stockfish",
+    openings: Openings = None,
     save: Annotated[Path | None, Option(dir_okay=False, help="Write the games, as .pgn.")] = None,
     seed: Seed = 0,
     workers: WorkerCount = 0,
     as_json: AsJson = False,
 ) -> None:
     """Rate a chess player against an engine's UCI_Elo levels. It is no human rating."""
+    from plyground.importers.openings import read_openings
     from plyground.play.elo import EloSettings, rate
     from plyground.play.saving import prepare_to_save, save_matches
     from plyground.play.specs import UciSpec
@@ -38,10 +40,11 @@ def elo(
         {"games": games, "seconds": seconds, "levels": levels.replace(",", " ").split()}, "elo"
     )
     players = {text: plyground.player(game, text) for text in chain}
+    listed = read_openings(openings, game) if openings else []
     if save:
         prepare_to_save(save, game)
     with Workers(workers) as pool:
-        gauntlet = rate(game, players, UciSpec.parse({"command": engine}, "elo"), settings, seed, pool)
+        gauntlet = rate(game, players, UciSpec.parse({"command": engine}, "elo"), settings, seed, pool, listed)
     print(json.dumps(gauntlet.as_dict()) if as_json else gauntlet.summary())
     if save:
         save_matches(save, game, gauntlet.results)

@@ -21,6 +21,9 @@ from plyground.games.tactics import NO_TACTICS, Tactics
 if TYPE_CHECKING:
     from plyground.games.position import Position
 
+Concession = bool | Literal["time"]
+"""False if the side to move has not given the game up, True if it resigned, and "time" if its clock ran out."""
+
 
 @kernel
 def no_repetition_key(state: State) -> int:
@@ -104,8 +107,8 @@ class Game:
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
     solvable: bool = True
     """False if alpha-beta cannot finish even this game's endgames."""
-    file_formats: Mapping[str, Callable[["Position", Sequence[str], bool], str]] = field(default_factory=dict)
-    """By suffix, (the last position, the players' names, whether its mover resigned): one game as text."""
+    file_formats: Mapping[str, Callable[["Position", Sequence[str], Concession], str]] = field(default_factory=dict)
+    """By suffix, (the last position, the players' names, how its mover conceded): one game as text."""
     gtp_setup: Callable[[State], list[str]] | None = None
     """(state): the commands that show a starting state to a GTP engine."""
     fen: Callable[[State], str] | None = None

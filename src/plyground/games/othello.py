@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from plyground.errors import UserError
 from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
 from plyground.games.compiling import kernel
@@ -151,11 +152,22 @@ def draw(state: State) -> str:
     return grid(cells, "abcdefgh"[:size])
 
 
-def othello(size: int) -> Game:
+def start_state(size: int) -> State:
     centre = "OX" + "-" * (size - 2) + "XO"
+    return state_from(centre.center(size * size, "-"), size, side=0)
+
+
+def gtp_setup(state: State) -> list[str]:
+    size = int(state[SIZE])
+    if not np.array_equal(state, start_state(size)):
+        raise UserError("GTP has no command to set up an Othello board. Give the position as the moves played.")
+    return [f"boardsize {size}", "clear_board"]
+
+
+def othello(size: int) -> Game:
     return Game(
         name=f"othello{size}",
-        start=state_from(centre.center(size * size, "-"), size, side=0),
+        start=start_state(size),
         move_names=(*square_names(size), "pass"),
         max_plies=2 * size * size,  # every second ply at least places a disc
         kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
@@ -165,6 +177,7 @@ def othello(size: int) -> Game:
         colours=("Black (X)", "White (O)"),
         setup=partial(setup, size=size),
         ownership=ownership,
+        gtp_setup=gtp_setup,
         perft_endings="counted",
     )
 

@@ -1,7 +1,7 @@
 """Alpha-beta as a player: `minimax` without a model, and `alphabeta` with one."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -37,7 +37,8 @@ class AlphaBetaPlayer(Searcher):
         spec = self.spec
         megabytes = spec.hash if spec.seconds else min(spec.hash, 2 ** (spec.max_depth() - 6))
         unlimited = spec.model_copy(update={"depth": None, "seconds": None})
-        return _search_for(self.game, self.model, self.device, unlimited, megabytes)
+        settings = (self.game, self.model, self.device, unlimited, megabytes)
+        return self.memory.get(settings, partial(_new_search, *settings))
 
     def _decide(self, position: Position, rng: np.random.Generator) -> Decision:
         spec, moves, search = self.spec, position.legal_moves, self._search()
@@ -48,8 +49,7 @@ class AlphaBetaPlayer(Searcher):
         return Decision(move, value, moves, 1.0 * (moves == move), details)
 
 
-@lru_cache(maxsize=4)
-def _search_for(game: Game, model: Model | None, device: Device, spec: MinimaxSpec, megabytes: float) -> AlphaBeta:
+def _new_search(game: Game, model: Model | None, device: Device, spec: MinimaxSpec, megabytes: float) -> AlphaBeta:
     selective = game.has_tactics if spec.selective is None else spec.selective
     if model is None or not isinstance(spec, AlphaBetaSpec):
         search = AlphaBeta(game, selective=selective, megabytes=megabytes)

@@ -1,5 +1,7 @@
 """A player with an opening book."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +19,15 @@ class BookPlayer(Player):
 
     player: Player
     book: Book
+
+    @property
+    def needs_gpu(self) -> bool:
+        return self.player.needs_gpu
+
+    @contextmanager
+    def seated(self) -> Iterator[Player]:
+        with self.player.seated() as player:
+            yield replace(self, player=player)
 
     def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
         return replace(self, player=self.player.timed(seconds, overseer))

@@ -46,10 +46,15 @@ def fit_crossover(ladder: Mapping[int, MatchResult], rng: np.random.Generator) -
     """The interval comes from refitting to pairs of games drawn again, with replacement, from each rung."""
     if ladder[BARE_NETWORK].interval.low > 0.5:
         return Crossover("bare network", BARE_NETWORK, BARE_NETWORK, BARE_NETWORK)
+    if len(ladder) == 1:  # no curve can be fitted to one point
+        if ladder[BARE_NETWORK].score < 0.5:
+            return Crossover("not reached", None, None, None)
+        return Crossover("fitted", BARE_NETWORK, BARE_NETWORK, None)
     rungs = sorted(ladder)[-FITTED_RUNGS:]
     pairs = [np.array(ladder[rung].pair_scores) for rung in rungs]
+    sizes = [round(ladder[rung].independent_pairs) for rung in rungs]
     curve = _fit_curve(rungs, pairs)
-    refits = [_fit_curve(rungs, [rng.choice(scores, len(scores)) for scores in pairs]) for _ in range(RESAMPLES)]
+    refits = [_fit_curve(rungs, list(map(rng.choice, pairs, sizes))) for _ in range(RESAMPLES)]
     crossings = np.sort([_crossing(refit, rungs[-1]) for refit in refits])
     middle, low, high = (
         None if crossing > rungs[-1] else float(crossing)

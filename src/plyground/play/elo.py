@@ -1,6 +1,6 @@
 """A rating on an engine's UCI_Elo scale, from one fit over matches against it at several strengths."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import ceil
@@ -10,10 +10,11 @@ from pydantic import Field
 
 from plyground.console import say
 from plyground.games.contract import Game
+from plyground.games.position import Position
 from plyground.play.intervals import Estimate
 from plyground.play.matches import Match, MatchResult, play_matches
 from plyground.play.players import Player
-from plyground.play.ratings import Pairing, fit_against_known
+from plyground.play.ratings import fit_against_known
 from plyground.play.seeds import derive_seed
 from plyground.play.specs import MAX_SECONDS, UciSpec
 from plyground.play.uci_player import UciPlayer, check_elo, check_speaks_uci, identify
@@ -47,7 +48,7 @@ class Gauntlet:
     results: list[tuple[str, str, MatchResult]] = field(default_factory=list)
 
     def ratings(self) -> dict[str, Estimate]:
-        return fit_against_known([Pairing(a, b, one.games, one.score) for a, b, one in self.results], self.levels)
+        return fit_against_known([one.pairing(a, b) for a, b, one in self.results], self.levels)
 
     def is_only_a_bound(self) -> bool:
         with_engine = {result.score for _, b, result in self.results if b in self.levels}
@@ -78,7 +79,13 @@ class Gauntlet:
 
 
 def rate(
-    game: Game, players: Mapping[str, Player], engine: UciSpec, settings: EloSettings, seed: int, workers: Workers
+    game: Game,
+    players: Mapping[str, Player],
+    engine: UciSpec,
+    settings: EloSettings,
+    seed: int,
+    workers: Workers,
+    openings: Sequence[Position] = (),
 ) -> Gauntlet:
     """The first of the players is rated. The others are stepping stones, for one that the engine would always beat."""
     check_speaks_uci(game)
@@ -90,7 +97,8 @@ def rate(
     gauntlet, levels = Gauntlet(identity.name, settings, list(players)), list(dict.fromkeys(settings.levels))
 
     def play(a: str, b: str, games: float) -> None:
-        match = Match((timed[a], timed[b]), 2 * ceil(games / 2), derive_seed(seed, "elo", a, b, len(gauntlet.results)))
+        match_seed = derive_seed(seed, "elo", a, b, len(gauntlet.results))
+        match = Match((timed[a], timed[b]), 2 * ceil(games / 2), match_seed, openings=openings)
         gauntlet.results.append((a, b, result := play_matches([match], workers, f"Against {b}")[0]))
         say(f"{a} scores {result.score:.0%} in {result.games} games against {b}")
 

@@ -1,6 +1,6 @@
 """Scores with 95% intervals, and their worth in Elo."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import log10, sqrt
 from typing import NamedTuple
 
@@ -18,17 +18,24 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
-def mean_with_interval(scores: Sequence[float]) -> Estimate:
-    """The mean of independent scores between 0 and 1, by Agresti and Coull's method.
+def mean_with_interval(scores: Sequence[float], independent: float | None = None) -> Estimate:
+    """The mean of scores between 0 and 1, with its interval by Agresti and Coull's method.
 
-    It adds z^2 / 2 imagined scores of 0 and as many of 1, so that a clean sweep still has an interval.
+    The method adds z^2 / 2 scores of 0 and as many of 1, so that a clean sweep still has an interval.
+    If some scores are copies of others, `independent` is the number of independent scores that they are worth.
     """
     observed = np.array(scores, np.float64)
-    count = len(observed) + Z**2
-    centre = (observed.sum() + Z**2 / 2) / count
-    variance = ((observed**2).sum() + Z**2 / 2) / count - centre**2
+    size = independent or len(observed)
+    count = size + Z**2
+    centre = (size * observed.mean() + Z**2 / 2) / count
+    variance = (size * (observed**2).mean() + Z**2 / 2) / count - centre**2
     margin = Z * sqrt(variance / count)
     return Estimate(float(observed.mean()), float(max(0.0, centre - margin)), float(min(1.0, centre + margin)))
+
+
+def effective_sample_size(copies: Collection[int]) -> float:
+    """How many independent samples these are worth, by Kish's formula. `copies` counts each distinct sample."""
+    return sum(copies) ** 2 / sum(count**2 for count in copies)
 
 
 def elo_difference(score: float, games: int) -> float:

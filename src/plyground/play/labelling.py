@@ -77,7 +77,7 @@ def label_records(
 def _identity(game: Game, spec: UciSpec) -> str:
     check_speaks_uci(game)
     random_opening(game, 1, generator(0, 0))  # compile once, here
-    return identify(spec).name + spec.model_dump_json(exclude={"command", "timeout"})
+    return identify(spec).name + spec.model_dump_json(exclude={"command", "timeout", "clock", "increment", "option"})
 
 
 def _pieces(rows: list[int], plies: list[int]) -> Iterator[list[int]]:

@@ -1,5 +1,6 @@
 """Matches: seeded random openings, each played with both colours."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -9,10 +10,12 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from plyground.console import progress
+from plyground.games.contract import Concession
 from plyground.games.position import RESIGN, START, Position
-from plyground.play.intervals import Estimate, elo_difference, mean_with_interval
+from plyground.play.intervals import Estimate, effective_sample_size, elo_difference, mean_with_interval
 from plyground.play.openings import distinct_openings
-from plyground.play.players import Player
+from plyground.play.players import Decision, Player
+from plyground.play.ratings import Pairing
 from plyground.play.seeds import derive_seed, generator
 from plyground.play.sequential import SequentialTest, Verdict
 from plyground.workers import Workers
@@ -34,7 +37,7 @@ class PlayedGame(NamedTuple):
     score: float
     """For A: 1, 0.5 or 0."""
     start: str = START
-    resigned: bool = False
+    resigned: Concession = False
 
 
 @dataclass(frozen=True)
@@ -70,15 +73,27 @@ class MatchResult:
         return fmean(game.score for game in self.played)
 
     @cached_property
+    def pairs(self) -> list[tuple[PlayedGame, ...]]:
+        """Each opening's two games. They share its luck, so a pair is the unit of evidence."""
+        return [self.played[start : start + 2] for start in range(0, self.games, 2)]
+
+    @cached_property
     def pair_scores(self) -> list[float]:
-        """The unit of evidence: an opening's two games share its luck, and a pair played again adds nothing."""
-        pairs = dict.fromkeys(self.played[start : start + 2] for start in range(0, self.games, 2))
-        return [fmean(game.score for game in pair) for pair in pairs]
+        return [fmean(game.score for game in pair) for pair in self.pairs]
+
+    @cached_property
+    def independent_pairs(self) -> float:
+        """What the pairs are worth as evidence. It is their number, unless some repeat others move for move."""
+        return effective_sample_size(Counter(self.pairs).values())
 
     @property
     def interval(self) -> Estimate:
-        _, low, high = mean_with_interval(self.pair_scores)
+        _, low, high = mean_with_interval(self.pair_scores, self.independent_pairs)
         return Estimate(self.score, min(low, self.score), max(high, self.score))
+
+    def pairing(self, a: str, b: str) -> Pairing:
+        """This match as evidence for ratings, with its players' names."""
+        return Pairing(a, b, self.games * self.independent_pairs / len(self.pairs), self.score)
 
     @property
     def elo(self) -> float:
@@ -94,7 +109,7 @@ class MatchResult:
 
     @property
     def verdict(self) -> Verdict | None:
-        return self.test.verdict(self.pair_scores) if self.test else None
+        return self.test.verdict(self.pair_scores, self.independent_pairs) if self.test else None
 
     def as_dict(self) -> dict[str, Any]:
         counts = ("games", "wins", "draws", "losses", "distinct_games")
@@ -103,6 +118,7 @@ class MatchResult:
             **{name: getattr(self, name) for name in counts},
             **self.interval.as_dict("score"),
             **Estimate(self.elo, self.elo_low, self.elo_high).as_dict("elo"),
+            "time_forfeits": sum(game.resigned == "time" for game in self.played),
             "score_as_first": fmean(by_colour[0]),
             "score_as_second": fmean(by_colour[1]) if by_colour[1] else None,
             **({"verdict": self.verdict, **self.test._asdict()} if self.test else {}),
@@ -115,17 +131,24 @@ class Match(NamedTuple):
     seed: int
     opening_plies: int = OPENING_PLIES
     start: str = START
+    openings: Sequence[Position] = ()
+    """If there are any, they are played in a random order, in place of random moves from `start`."""
 
     def fixtures(self) -> list[Fixture]:
         rng = generator(derive_seed(self.seed, "openings"), 0)
-        openings = distinct_openings(self.players[0].game, self.opening_plies, (self.games + 1) // 2, rng, self.start)
+        pairs = (self.games + 1) // 2
+        if self.openings:
+            openings = [self.openings[index] for index in islice(cycle(rng.permutation(len(self.openings))), pairs)]
+        else:
+            openings = distinct_openings(self.players[0].game, self.opening_plies, pairs, rng, self.start)
         for player in self.players:
             player.warm_up()
         return [Fixture(number, openings[number // 2]) for number in range(self.games)]
 
     def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[Fixture]]]:
         largest = min(largest, *(player.games_at_once for player in self.players))
-        return [(self, part) for part in workers.split(self.fixtures(), min(4, largest), largest)]
+        without_openings = self._replace(openings=())  # a task is sent to a worker, and needs only its own
+        return [(without_openings, part) for part in workers.split(self.fixtures(), min(4, largest), largest)]
 
 
 def play_match(
@@ -135,8 +158,9 @@ def play_match(
     workers: Workers,
     opening_plies: int = OPENING_PLIES,
     label: str | None = None,
+    openings: Sequence[Position] = (),
 ) -> MatchResult:
-    return play_matches([Match(players, games, seed, opening_plies)], workers, label)[0]
+    return play_matches([Match(players, games, seed, opening_plies, START, openings)], workers, label)[0]
 
 
 def play_matches(matches: Sequence[Match], workers: Workers, label: str | None = None) -> list[MatchResult]:
@@ -155,14 +179,16 @@ def play_until_decided(match: Match, test: SequentialTest, workers: Workers, lab
     """The games up to the first pair at which the test has a verdict. That pair does not depend on the workers."""
     tasks = match.tasks(workers, largest=16)
     played: list[PlayedGame] = []
-    pairs: dict[tuple[PlayedGame, ...], float] = {}
+    pair_scores: list[float] = []
+    copies: Counter[tuple[PlayedGame, ...]] = Counter()
     with progress(label, match.games) as advance, closing(workers.map(_play_fixtures, tasks)) as parts:
         for game in chain.from_iterable(parts):
             played.append(game)
             advance(1)
             if len(played) % 2 == 0:
-                pairs[tuple(played[-2:])] = (played[-2].score + game.score) / 2
-                if test.verdict(list(pairs.values())) != "undecided":
+                pair_scores.append((played[-2].score + game.score) / 2)
+                copies[tuple(played[-2:])] += 1
+                if test.verdict(pair_scores, effective_sample_size(copies.values())) != "undecided":
                     break
     return MatchResult(tuple(played), test)
 
@@ -180,13 +206,14 @@ def _play_fixtures(task: tuple[Match, Sequence[Fixture]]) -> list[PlayedGame]:
                 if decision.move != RESIGN:
                     playing[number] = playing[number].after(decision.move)
                 if decision.move == RESIGN or playing[number].finished:
-                    played[number] = _played(playing.pop(number), side=number % 2)
+                    played[number] = _played(playing.pop(number), number % 2, decision)
             if not playing:
                 break
     return [played[fixture.number] for fixture in fixtures]
 
 
-def _played(end: Position, side: int) -> PlayedGame:
-    """A game that stopped unfinished was resigned by its mover."""
+def _played(end: Position, side: int, last: Decision) -> PlayedGame:
+    """A game that stopped unfinished was lost by its mover, who resigned or ran out of time."""
     result = end.result if end.finished else -1
-    return PlayedGame(end.moves, side, (1 + (result if end.side == side else -result)) / 2, end.start, not end.finished)
+    score = (1 + (result if end.side == side else -result)) / 2
+    return PlayedGame(end.moves, side, score, end.start, "time" if "out_of_time" in last.details else not end.finished)

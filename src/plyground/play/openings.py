@@ -1,15 +1,21 @@
 """Random first moves, which keep deterministic players from repeating one game."""
 
+from itertools import cycle, islice
+
 import numpy as np
 
+from plyground.console import say
 from plyground.games.arrays import Doubles, Ints
 from plyground.games.compiling import entry_point
 from plyground.games.contract import Game
 from plyground.games.line import Line, can_end, moves_at, outcome_at, push
 from plyground.games.position import START, Position, arrive, start_position
 from plyground.games.rules import Rules
+from plyground.search.forced_wins import has_forced_win
 
-ATTEMPTS_PER_OPENING = 20
+ATTEMPTS_PER_OPENING = 200
+"""After so many draws in a row that give no new opening, the game is taken to have no more."""
+SCREENED_PLIES = 4
 
 
 def training_start(game: Game, rng: np.random.Generator) -> str:
@@ -33,15 +39,27 @@ def random_opening(game: Game, plies: int, rng: np.random.Generator, start: str 
 def distinct_openings(
     game: Game, plies: int, count: int, rng: np.random.Generator, start: str = START
 ) -> list[Position]:
-    """`count` openings, which repeat only if the game has too few of this length."""
-    found: dict[tuple[int, ...], Position] = {}
-    repeats = 0
-    while len(found) < count and repeats < ATTEMPTS_PER_OPENING:
+    """`count` random openings in which neither side can force a win within `SCREENED_PLIES`.
+
+    Two orders of the same moves are one opening. Openings repeat only if the game has too few of this length.
+    """
+    balanced: dict[bytes, Position] = {}
+    decided: dict[bytes, Position] = {}
+    failures = 0
+    while len(balanced) < count and failures < ATTEMPTS_PER_OPENING:
         opening = random_opening(game, plies, rng, start)
-        repeats = repeats + 1 if opening.moves in found else 0
-        found[opening.moves] = opening
-    openings = list(found.values())
-    return [openings[number % len(openings)] for number in range(count)]
+        board = opening.state.tobytes()
+        if board in balanced or board in decided:
+            failures += 1
+        elif opening.moves and has_forced_win(opening, SCREENED_PLIES):
+            decided[board] = opening
+            failures += 1
+        else:
+            balanced[board] = opening
+            failures = 0
+    if not balanced:
+        say(f"Warning: every opening of {plies} plies that was drawn is a forced win, so scores will be near 50%.")
+    return list(islice(cycle((balanced or decided).values()), count))
 
 
 @entry_point

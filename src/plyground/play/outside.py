@@ -1,7 +1,8 @@
 """What the players that run another program share: a process for each game, which is started again if it fails."""
 
+import time
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Protocol
@@ -10,12 +11,13 @@ import numpy as np
 
 from plyground.console import say
 from plyground.errors import UserError, excerpt
-from plyground.games.position import Position
-from plyground.play.players import Decision, Generators, Player
+from plyground.games.position import RESIGN, Position
+from plyground.play.players import Decision, Generators, Player, only_move
 from plyground.play.programs import EngineError
-from plyground.play.specs import GtpSpec, UciSpec
+from plyground.play.specs import EngineSpec
 
 ATTEMPTS = 3
+TIME_MARGIN = 0.05  # seconds past its clock that an engine is forgiven, for the delay of the pipes
 
 
 class Engine(Protocol):
@@ -26,10 +28,30 @@ class Engine(Protocol):
     def close(self) -> None: ...
 
 
+class GameClock:
+    """An engine's time in one game. Only its searches count, and not starting it or sending it the position."""
+
+    def __init__(self, spec: EngineSpec) -> None:
+        self.seconds_left = spec.clock
+        self.increment = spec.increment
+
+    def run(self, search: Callable[[], Decision]) -> Decision:
+        """Time a search. Return its decision, or a loss on time if it came too late."""
+        started = time.monotonic()
+        decision = search()
+        if self.seconds_left is None:
+            return decision
+        self.seconds_left -= time.monotonic() - started
+        if self.seconds_left < -TIME_MARGIN:
+            return only_move(RESIGN, out_of_time=1)
+        self.seconds_left = max(0.0, self.seconds_left) + self.increment
+        return decision
+
+
 @dataclass(frozen=True)
 class OutsidePlayer(Player):
     games_at_once: ClassVar[int] = 8
-    spec: GtpSpec | UciSpec
+    spec: EngineSpec
     engines: dict[np.random.Generator, Engine] | None = field(default=None, compare=False)
     """While seated, the engine of each game, which is known by its generator."""
 

@@ -1,10 +1,11 @@
-"""The players. Each keeps nothing between moves, and decides for many positions at once."""
+"""The players. Each decides for many positions at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from functools import partial
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +15,18 @@ from plyground.games.arrays import Ints
 from plyground.games.contract import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
-from plyground.models.evaluators import search_for
+from plyground.models.evaluators import new_evaluator, search_for
 from plyground.models.model import Model
 from plyground.play.specs import MctsSpec, PolicySpec, RolloutSpec
 from plyground.search.budget import Budget, Overseer
+from plyground.search.guided import GuidedSearch
 from plyground.search.result import SearchResult, pick
 from plyground.search.rollout import rollout_search
 from plyground.search.settings import PuctSettings
 
 CACHE_MEGABYTES = 32
 Generators = Sequence[np.random.Generator]
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Decision:
 class Player(ABC):
     games_at_once: ClassVar[int] = 64
     game: Game
+
+    @property
+    def needs_gpu(self) -> bool:
+        return getattr(self, "device", "cpu") != "cpu"
 
     @contextmanager
     def seated(self) -> Iterator["Player"]:
@@ -79,12 +86,36 @@ class Player(ABC):
         return self.decide_all([position], [np.random.default_rng(seed)])[0]
 
 
+class SearchMemory:
+    """One player's search, with its tables and caches. On a clock they save time, so no other player may share them."""
+
+    def __init__(self) -> None:
+        self._settings: Hashable = None
+        self._search: object = None
+
+    def get(self, settings: Hashable, new_search: Callable[[], Kept]) -> Kept:
+        """The search that was made for these settings, or else a new one."""
+        if settings != self._settings:
+            self._search = new_search()
+            self._settings = settings
+        return cast(Kept, self._search)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy that is sent to a worker starts empty."""
+        return SearchMemory, ()
+
+
 @dataclass(frozen=True)
 class Searcher(Player):
-    """A player whose spec has `seconds`."""
+    """A player whose spec has `seconds`. The copies that `timed` makes are the same player, and share its memory."""
 
     spec: Any
     overseer: Overseer | None = field(default=None, kw_only=True, compare=False)
+    memory: SearchMemory = field(default_factory=SearchMemory, kw_only=True, compare=False, repr=False)
+
+    @contextmanager
+    def seated(self) -> Iterator[Player]:
+        yield replace(self, memory=SearchMemory())
 
     def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
         spec = self.spec.model_copy(update={"seconds": min(seconds, self.spec.seconds or seconds)})
@@ -151,6 +182,13 @@ class MctsPlayer(Searcher):
     device: Device
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
-        results = search.search(positions, self.spec.budget(self.overseer), self.spec)
+        results = self._search().search(positions, self.spec.budget(self.overseer), self.spec)
         return [by_visits(result, self.spec.temperature, rng) for result, rng in zip(results, rngs, strict=True)]
+
+    def _search(self) -> GuidedSearch:
+        """Without a clock the evaluation cache changes no result, so all the players of a model share one."""
+        if self.spec.seconds is None:
+            return search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
+        evaluator = new_evaluator(self.game, self.model, self.device, self.spec.precision)
+        new_search = partial(GuidedSearch, self.game, self.model.info.encoding, evaluator, CACHE_MEGABYTES)
+        return self.memory.get((self.model, self.device, self.spec.precision), new_search)

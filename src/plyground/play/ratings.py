@@ -16,7 +16,8 @@ IMAGINED_GAMES = 0.5
 class Pairing(NamedTuple):
     a: str
     b: str
-    games: int
+    games: float
+    """Fewer than were played, if some repeated others."""
     score: float
     """A's share of the points."""
 

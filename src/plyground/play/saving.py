@@ -43,7 +43,8 @@ def save_matches(path: Path, game: Game, matches: Sequence[tuple[str, str, Match
 
 
 def _as_line(played: PlayedGame, end: Position) -> str:
-    verdict = f"{end.game.colours[end.side]} resigns" if played.resigned else end.verdict()
+    loses = "loses on time" if played.resigned == "time" else "resigns"
+    verdict = f"{end.game.colours[end.side]} {loses}" if played.resigned else end.verdict()
     return f"{end}  # A is {end.game.colours[played.side]}; {verdict}\n"
 
 
@@ -52,7 +53,8 @@ def _as_record(played: PlayedGame, end: Position) -> GameRecord:
     for move in end.moves:
         record.add_unlabelled_move(move)
     if played.resigned:
-        record.result, record.ending = 1.0 if len(end.moves) % 2 else -1.0, RESIGNATION
+        record.result = 1.0 if len(end.moves) % 2 else -1.0
+        record.ending = "time" if played.resigned == "time" else RESIGNATION
     else:
         record.finish(end)
     return record

@@ -1,9 +1,10 @@
 """Players as text: `KIND` or `KIND:key=value,key=value`."""
 
 import re
-from typing import Annotated, ClassVar
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from plyground.errors import UserError, excerpt, suggest
 from plyground.models.devices import Device
@@ -13,6 +14,7 @@ from plyground.search.settings import PuctSettings
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.settings import Settings
 
+BETWEEN_KEYS = re.compile(r",(?=\s*(?:\w+\s*|option\.[^,=]*)=)", re.IGNORECASE)  # a path may hold commas too
 MAX_DEPTH = 200
 MAX_SECONDS = 3600
 PLAYING_C_PUCT = 0.77  # from the published play study
@@ -77,16 +79,36 @@ class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
     c_puct: float = Field(PLAYING_C_PUCT, gt=0, le=100)
 
 
-class GtpSpec(Settings):
+class EngineSpec(Settings):
+    """What every outside engine takes."""
+
+    command: str
+    clock: float | None = Field(None, ge=0.1, le=24 * MAX_SECONDS)
+    """Seconds for the whole game. An engine that uses more loses on time."""
+    increment: float = Field(0.0, ge=0, le=MAX_SECONDS)
+    """Seconds that are added to the clock after each move."""
+    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
+    """Seconds beyond its own time for an answer, after which the engine counts as hung."""
+    option: tuple[tuple[str, str], ...] = ()
+    """The engine's own options, as (name, value). In a player's text each is `option.NAME=VALUE`."""
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> Self:
+        if self.increment and self.clock is None:
+            raise ValueError("an increment needs a clock, such as clock=10,increment=0.1")
+        if not all(name and (name + value).isprintable() for name, value in self.option):
+            raise ValueError("an option needs a name, and must be one line of text")
+        return self
+
+
+class GtpSpec(EngineSpec):
     command: str = Field("gnugo", min_length=1)
     level: int = Field(10, ge=1, le=10)
     strict: bool = True
     """GNU Go captures dead stones before it passes, and never resigns."""
-    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
-    """Seconds for an answer, after which the engine counts as hung."""
 
 
-class UciSpec(Settings):
+class UciSpec(EngineSpec):
     """With several limits, the engine stops at whichever comes first."""
 
     command: str = Field("stockfish", min_length=1)
@@ -95,11 +117,13 @@ class UciSpec(Settings):
     seconds: float | None = Field(None, ge=0.001, le=MAX_SECONDS)
     depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
     nodes: int | None = Field(None, ge=1, le=10**12)
-    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
-    """Seconds beyond `seconds` for an answer, after which the engine counts as hung."""
 
-    def go(self) -> str:
+    def go(self, seconds_left: float | None = None) -> str:
+        """The command that starts a search. The engine is told that its opponent has as much time as it has."""
         limits = {"movetime": self.seconds and round(1000 * self.seconds), "depth": self.depth, "nodes": self.nodes}
+        if seconds_left is not None:
+            limits |= dict.fromkeys(("wtime", "btime"), max(1, round(1000 * seconds_left)))
+            limits |= dict.fromkeys(("winc", "binc"), round(1000 * self.increment))
         return "go " + (" ".join(f"{name} {limit}" for name, limit in limits.items() if limit) or "movetime 100")
 
 
@@ -133,15 +157,28 @@ def parse_spec(text: str) -> Settings:
     kind, _, options = (part.strip() for part in text.partition(":"))
     if kind.lower() not in KINDS:
         raise UserError(f"{origin}: unknown kind {excerpt(kind)}. {suggest(kind, KINDS)}")
-    values: dict[str, str | None] = {}
-    for option in re.split(r",(?=\s*\w+\s*=)", options.rstrip(",")) if options else []:  # a path may hold commas
-        key, equals, value = (part.strip() for part in option.partition("="))
-        key = key.lower()
-        if not equals or key in values:
+    values: dict[str, Any] = {}
+    keys: set[str] = set()
+    for option in BETWEEN_KEYS.split(options.rstrip(",")) if options else []:
+        written, equals, value = (part.strip() for part in option.partition("="))
+        key = written.lower()
+        if not equals or key in keys:
             problem = f"'{key}' is given twice" if equals else f"{excerpt(option)} should be key=value"
             raise UserError(f"{origin}: {problem}.")
-        values[key] = _meant(key, value)
+        keys.add(key)
+        if key.startswith("option.") or key == "option":
+            values.setdefault("option", []).append((written.partition(".")[2].strip(), value))
+        else:
+            values[key] = _meant(key, value)
     return KINDS[kind.lower()].parse(values, origin)
+
+
+def with_keys(text: str, values: Mapping[str, object]) -> str:
+    """A player's text with these keys set, whether or not it had them."""
+    kind, _, options = text.partition(":")
+    written = filter(None, BETWEEN_KEYS.split(options.strip().rstrip(",")))
+    kept = [option for option in written if option.partition("=")[0].strip().lower() not in values]
+    return f"{kind}:" + ",".join([*kept, *(f"{key}={value}" for key, value in values.items())])
 
 
 def _meant(key: str, value: str) -> str | None:

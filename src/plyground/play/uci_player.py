@@ -4,21 +4,23 @@ import re
 import time
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt
+from plyground.errors import UserError, excerpt, suggest
 from plyground.games.contract import Game
 from plyground.games.position import Position
 from plyground.games.scores import value_of
-from plyground.play.outside import OutsidePlayer
+from plyground.play.outside import GameClock, OutsidePlayer
 from plyground.play.players import Decision, Searcher, only_move
 from plyground.play.programs import EngineError, Program, find_program
 from plyground.play.specs import UciSpec
 
 SCORE = re.compile(r"\bscore (cp|mate) ([-+]?\d{1,9})")
 OTHER_LINE = re.compile(r"\bmultipv (?!1\b)")
+OPTION = re.compile(r"^option name (.+?) type (.+)", re.MULTILINE)
 ELO_RANGE = re.compile(r"option name UCI_Elo .*\bmin (\d+) max (\d+)")
 
 
@@ -28,8 +30,11 @@ class Identity(NamedTuple):
 
 
 class UciEngine:
+    """One process, which follows one game. It is started when first asked, and again after `close`."""
+
     def __init__(self, spec: UciSpec) -> None:
         self.spec, self.arguments = spec, find_program(spec.command)
+        self.clock = GameClock(spec)
         self._program: Program | None = None
 
     def start(self) -> Identity:
@@ -41,6 +46,8 @@ class UciEngine:
             check_elo(identity, self.spec.elo)
             program.send("setoption name UCI_LimitStrength value true")
             program.send(f"setoption name UCI_Elo value {self.spec.elo}")
+        for option, value in self.spec.option:
+            program.send(_setoption(identity.name, dict(OPTION.findall(lines)), option, value))
         self._ask(program, "isready", until="readyok")
         return identity
 
@@ -48,7 +55,11 @@ class UciEngine:
         if self._program is None:
             self.start()
         assert self._program is not None
-        *thoughts, last = self._ask(self._program, f"{_shown(position)}\n{self.spec.go()}", until="bestmove")
+        command = f"{_shown(position)}\n{self.spec.go(self.clock.seconds_left)}"
+        return self.clock.run(partial(self._search, self._program, command, position))
+
+    def _search(self, program: Program, command: str, position: Position) -> Decision:
+        *thoughts, last = self._ask(program, command, until="bestmove")
         answer = "".join(last.split()[1:2])
         try:
             move = position.parse_move(answer)
@@ -66,7 +77,7 @@ class UciEngine:
 
     def _ask(self, program: Program, command: str, until: str) -> list[str]:
         program.send(command)
-        deadline = time.monotonic() + (self.spec.seconds or 0) + self.spec.timeout
+        deadline = time.monotonic() + (self.spec.seconds or self.clock.seconds_left or 0) + self.spec.timeout
         lines = [program.receive(deadline)]
         while not lines[-1].startswith(until):
             lines.append(program.receive(deadline))
@@ -106,6 +117,30 @@ def check_elo(identity: Identity, elo: int) -> None:
     low, high = identity.elo_range
     if not low <= elo <= high:
         raise UserError(f"{identity.name} plays at an Elo from {low} to {high}, not at {elo}.")
+
+
+def _setoption(engine: str, offered: dict[str, str], name: str, value: str) -> str:
+    """The command that sets an option. `offered` holds each option's type and limits, as the engine lists them.
+
+    A wrong name or value is refused here, because an engine would ignore it and play on with another setting.
+    """
+    names = {known.lower(): known for known in offered}
+    if name.lower() not in names:
+        raise UserError(f"{engine} has no option {excerpt(name)}. {suggest(name, names)}")
+    name = names[name.lower()]
+    kind, _, limits = offered[name].partition(" ")
+    if kind == "button":
+        return f"setoption name {name}"
+    if kind == "spin" and (span := re.search(r"min (-?\d+) max (-?\d+)", limits)):
+        if not (re.fullmatch(r"-?\d{1,18}", value) and int(span[1]) <= int(value) <= int(span[2])):
+            raise UserError(f"{engine} needs a whole number from {span[1]} to {span[2]} for '{name}'.")
+    elif kind in ("check", "combo"):
+        choices = ["true", "false"] if kind == "check" else limits.split(" var ")[1:]
+        matching = [choice for choice in choices if choice.lower() == value.lower()]
+        if not matching:
+            raise UserError(f"{engine} needs one of {', '.join(choices)} for '{name}'.")
+        value = matching[0]
+    return f"setoption name {name} value {value}"
 
 
 def _shown(position: Position) -> str:

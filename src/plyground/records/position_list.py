@@ -53,7 +53,7 @@ def _is_title(line: str, game: Game) -> bool:
     """It names a column of FENs, or opens with a word that is no move and no board."""
     if game.fen and "/" not in line and re.search("fen|epd|position|board", line.lower()):
         return True
-    word = re.match(r"[^\W\d_]{3,20}(?![^\W\d_])", line.lower())
+    word = re.match(r"(?:[^\W\d_]{1,2} )?([^\W\d_]{3,20})(?![^\W\d_])", line.lower())
     if word is None or (game.start_options and "=" in line) or line.count("/") > 3:
         return False
-    return not word[0].startswith((START, *game.move_names)) and len(set(word[0])) > 2
+    return not word[1].startswith((START, *game.move_names)) and len(set(word[1])) > 2

@@ -1,6 +1,6 @@
 """What the server is asked, and what it answers. Each request carries its whole game, so the server keeps none."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Annotated, Any, Literal
 
@@ -12,7 +12,7 @@ from plyground.games.position import START, Position, start_position
 from plyground.play.alphabeta_player import AlphaBetaPlayer
 from plyground.play.book import Book, load_book
 from plyground.play.book_player import BookPlayer
-from plyground.play.players import MctsPlayer, Player, PolicyPlayer, RolloutPlayer
+from plyground.play.players import MctsPlayer, Player, PolicyPlayer, RolloutPlayer, SearchMemory
 from plyground.play.specs import AlphaBetaSpec, MctsSpec, PolicySpec, RolloutSpec
 from plyground.protocols.pages import page_for
 from plyground.server.catalogue import MAX_SECONDS, MAX_SIMULATIONS, Catalogue
@@ -107,11 +107,18 @@ def _player(catalogue: Catalogue, game: Game, question: Question) -> Player:
             raise UserError(f"The search '{question.search}' needs a 'model'.")
         return RolloutPlayer(game, RolloutSpec(**tree))
     model = catalogue.model(game, question.model)
+    memory = _memory(question.model, question.search)
     if question.search == "alphabeta":
-        return AlphaBetaPlayer(game, AlphaBetaSpec(seconds=question.seconds), model)
+        return AlphaBetaPlayer(game, AlphaBetaSpec(seconds=question.seconds), model, memory=memory)
     if question.search == "mcts":
-        return MctsPlayer(game, MctsSpec(**tree), model, "cpu")
+        return MctsPlayer(game, MctsSpec(**tree), model, "cpu", memory=memory)
     return PolicyPlayer(game, PolicySpec(temperature=question.temperature), model, "cpu")
+
+
+@lru_cache(maxsize=8)
+def _memory(model: str, search: str) -> SearchMemory:
+    """The server is one player for each model and kind of search, whose memory lasts from request to request."""
+    return SearchMemory()
 
 
 @cache

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from plyground.games.chess.board import PLY, WHITE
 from plyground.games.chess.fen import START, as_fen
 from plyground.games.chess.san import san
+from plyground.games.contract import Concession
 from plyground.games.position import Position, start_position
 
 
-def as_pgn(end: Position, names: Sequence[str], resigned: bool) -> str:
+def as_pgn(end: Position, names: Sequence[str], resigned: Concession) -> str:
     position, words = start_position(end.game, end.start), list[str]()
-    fen, result = as_fen(position.state), _result(end, resigned)
+    fen, result = as_fen(position.state), _result(end, bool(resigned))
     tags = {"Event": "Plyground", "Site": "?", "Date": "????.??.??", "Round": "?", "White": names[0], "Black": names[1]}
     tags |= {"Result": result} | ({} if fen == START else {"SetUp": "1", "FEN": fen})
+    if resigned == "time":
+        tags["Termination"] = "time forfeit"
     for move in end.moves:
         if position.side == WHITE or not words:
             words.append(f"{position.state[PLY] // 2 + 1}{'.' if position.side == WHITE else '...'}")

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
+from plyground.games.contract import Concession
 from plyground.games.go.counting import score_text
 from plyground.games.go.points import POINTS, SIZE
 from plyground.games.go.rules import WHITE
@@ -17,11 +18,12 @@ COORDINATES = (*(ascii_lowercase[point % SIZE] + ascii_lowercase[point // SIZE] 
 """Of each move. The pass has none."""
 
 
-def as_sgf(end: "Position", names: Sequence[str], resigned: bool) -> str:
-    """`names` are Black's and White's. If `resigned`, the side to move at the end did."""
+def as_sgf(end: "Position", names: Sequence[str], resigned: Concession) -> str:
+    """`names` are Black's and White's. If `resigned`, the side to move at the end has lost."""
     setup = setup_of(end.line.states[0])
     is_handicap = len(setup.black) > 1 and not setup.white and setup.side == WHITE
-    result = f"{'WB'[end.side]}+R" if resigned else score_text(end.state) if end.finished else None
+    reason = "T" if resigned == "time" else "R"
+    result = f"{'WB'[end.side]}+{reason}" if resigned else score_text(end.state) if end.finished else None
     properties = {
         "KM": [f"{setup.komi:g}"],
         "PB": names[:1],
