@@ -24,6 +24,7 @@ stages:
       outs:
         - mlruns/receipts/${game}/${key}.txt:
             cache: false
+            persist: true  # or DVC could restore the receipt without filling the store
 
   prepare:
     desc: Check the parameters and the game, and fingerprint each stage's code
@@ -178,6 +179,7 @@ stages:
     outs:
       - mlruns/receipts/${game}.txt:
           cache: false
+          persist: true  # or DVC could restore the receipt without filling the store
 
 plots:
   - Elo:

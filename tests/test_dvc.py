@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import copy_of_repository, environment, is_alive, mlflow_runs, shell, steps_of, wait_until
+from support import REPOSITORY, copy_of_repository, environment, is_alive, mlflow_runs, shell, steps_of, wait_until
 
 
 class Project:
@@ -78,7 +78,19 @@ def test_a_second_repro_runs_nothing(project):
     assert project.repro() == []
 
 
+def test_plyground_run_and_dvc_repro_agree_on_what_is_finished(project):
+    assert "Every stage is up to date" in project.run("plyground", "run")
+    with project.edited("params.yaml", "max_simulations: 256", "max_simulations: 1"):
+        said = project.run("plyground", "run")
+        assert ("sims=1 against" in said, "self-play" in said) == (True, False)
+        assert project.repro() == ["prepare"]
+    project.repro()
+    client, runs = mlflow_runs(project.root)
+    client.delete_run(next(run.info.run_id for run in runs if run.data.params["crossover.max_simulations"] == "1"))
+
+
 def test_a_deleted_store_and_outputs_come_back_from_the_cache(project):
+    project.run("dvc", "commit", "--force")  # it must not put the store's receipts in the run cache
     for name in ("mlruns", "models/connect4", "reports/connect4"):
         shutil.rmtree(project.root / name)
     assert sorted(project.repro()) == ["finish", "track@g01", "track@g02"]
@@ -171,3 +183,15 @@ def test_ctrl_c_a_kill_and_cut_off_locks_lose_only_the_stage_in_hand(project):
     client, (run,) = mlflow_runs(project.root)
     assert (run.info.status, steps_of(client, run, "evaluate/elo")) == ("FINISHED", [0, 1, 2, 3])
     assert not {"train@g01", "train@g02", "crossover"} & set(project.repro())
+
+
+@pytest.mark.parametrize("pipeline", ["go", "chess", "sweep"])
+def test_the_other_pipelines_run_the_code_of_the_copy_that_they_are_in(tmp_path, pipeline):
+    """DVC runs a queued experiment in a copy of the checkout, with DVC_STAGE set."""
+    folder = shutil.copytree(REPOSITORY / "pipelines" / pipeline, tmp_path / "pipelines" / pipeline)
+    (package := tmp_path / "src" / "plyground").mkdir(parents=True)
+    (package / "__init__.py").touch()
+    (package / "__main__.py").write_text("print('the queued code')")
+    shutil.copy(REPOSITORY / "dvc.yaml", tmp_path)
+    command = ["sweep", "--project", "../.."] if pipeline == "sweep" else ["stage", "nonsense"]
+    assert shell(folder, "plyground", *command, env=environment(DVC_STAGE="any")) == "the queued code\n"

@@ -13,9 +13,22 @@ import pytest
 import safetensors.torch
 import torch
 from mlflow import MlflowClient
-from support import TICTACTOE, TINY, answers, free_port, kill_family, mlflow_runs, set_options, steps_of, wait_until
+from support import (
+    REPOSITORY,
+    TICTACTOE,
+    TINY,
+    answers,
+    free_port,
+    kill_family,
+    mlflow_runs,
+    set_options,
+    steps_of,
+    wait_until,
+)
 
 import plyground
+from plyground.models.devices import resolve_device
+from plyground.models.evaluators import search_for
 from plyground.models.model import find_model, load_model
 from plyground.records.shards import read_shard, shards_in
 from plyground.stages import runner
@@ -23,9 +36,11 @@ from plyground.stages.champion import challenge
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
-from plyground.stages.params_file import apply_overrides, preset_document
+from plyground.stages.params_file import apply_overrides, preset_document, read_document
 from plyground.stages.report.findings import read_findings
 from plyground.stages.report.health import warnings_for
+from plyground.stages.report.text import report_text
+from plyground.studies.storage import Storage
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store
 
@@ -49,7 +64,7 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def project(finished, tmp_path, monkeypatch):
     """A finished run, moved to another folder."""
-    root = shutil.copytree(finished, tmp_path / "moved é")
+    root = shutil.copytree(finished, tmp_path / "moved é? 100% #1")
     monkeypatch.chdir(root)
     return root
 
@@ -96,8 +111,9 @@ def test_the_mlflow_run_is_complete(finished):
 
 def test_models_load_by_uri_after_the_project_has_moved(project, connect4):
     best = load_model(project / "models" / "connect4" / "best", connect4)
-    for uri in ("models:/connect4/1", "models:/connect4/latest"):
+    for uri in ("models:/connect4/1", "models:/connect4/latest", "models:/connect4@champion"):
         assert plyground.player(connect4, f"mcts:model={uri}").model == best
+    assert list(project.parent.iterdir()) == [project]
     _, (run,) = mlflow_runs(project)
     assert run.info.artifact_uri.startswith(project.as_uri())
     assert plyground.player(connect4, f"policy:model=runs:/{run.info.run_id}/models/g00").model.info.parent is None
@@ -252,6 +268,7 @@ def test_sick_runs_get_their_warning_and_a_healthy_one_none(finished):
         ({"evaluations": [first, first]}, "not seem to be learning"),
         ({"best": findings.best | {"generation": 1}}, "worse at the end"),
         ({"selfplay": [{"distinct_games": 0.2}]}, "repeats itself"),
+        ({"selfplay": [{"distinct_games": 0.9, "early_pass_losses": 0.3}]}, "30% of the last generation's games were"),
         ({"training": [{"validation_value_loss": 0.9, "seen_value_loss": 0.3}]}, "overfitting"),
     ]:
         (warning,) = warnings_for(replace(healthy, **symptom))
@@ -319,3 +336,82 @@ def test_each_dvc_experiment_has_a_run_that_compare_finds(project, rerun, cli, m
         "default": {},
     }
     assert found["runs"][0]["run"] == "default"
+
+
+def test_a_new_store_and_a_study_work_in_a_folder_with_a_question_mark(tmp_path):
+    folder = tmp_path / "what? 50%41" / "mlruns"
+    with Store(folder).open() as client, Storage(folder, None).open():
+        client.create_experiment("mine")
+    assert {path.name for path in tmp_path.rglob("*.db") if path.parent == folder} == {"mlflow.db", "optuna.db"}
+    assert list(tmp_path.iterdir()) == [folder.parent]
+
+
+def test_a_store_whose_database_was_deleted_is_filled_again(project, rerun):
+    (project / "mlruns" / "mlflow.db").unlink()
+    assert rerun() == {"track", "finish"}
+    assert [run.info.status for run in mlflow_runs(project)[1]] == ["FINISHED"]
+
+
+def test_an_opponents_folder_and_the_openings_are_dependencies(project, rerun):
+    shutil.copy(REPOSITORY / "dvc.yaml", project)
+    shutil.copytree("models/connect4/g00", "rival")
+    Path("openings.txt").write_text("44\n")
+    changes = ("evaluate.opponents=[random, 'policy:model=rival']", "evaluate.openings=openings.txt")
+    rerun(*changes)
+    assert rerun(*changes) == set()
+    assert read_document(project / "dvc.yaml")["stages"]["prepare"]["always_changed"] is True
+    shutil.copytree("models/connect4/g01", "rival", dirs_exist_ok=True)
+    assert rerun(*changes) & {"baselines", "evaluate", "train"} == {"baselines", "evaluate"}
+    Path("openings.txt").write_text("33\n")
+    assert rerun(*changes) >= {"baselines", "evaluate", "choose", "crossover"}
+
+
+def test_the_ladder_grows_when_the_agent_passes_90_percent(project, connect4, monkeypatch):
+    layout = Layout(project, "connect4")
+    load_model(find_model(connect4, "default"), connect4).save(layout.model(2))
+    params = tiny_params("evaluate={games: 20, simulations: 32, extra_rungs: 1}")
+    runner.run_stage(params, project, "evaluate", "g02")
+    grown = json.loads(layout.figures(2, "evaluation.json").read_text())
+    assert list(grown["matches"]) == ["random", "rollout:sims=10", "rollout:sims=40"]
+    monkeypatch.setattr("plyground.stages.opponents.baseline_match", None)  # the new rung's own match is played once
+    for stage in (["evaluate", "g02"], ["improvement"], ["report"]):
+        runner.run_stage(params, project, *stage)
+    assert "`rollout:sims=40`" in layout.report.read_text()
+    runner.run_stage(tiny_params("evaluate={games: 20, simulations: 32, extra_rungs: 0}"), project, "evaluate", "g02")
+    assert len(json.loads(layout.figures(2, "evaluation.json").read_text())["matches"]) == 2
+
+
+@pytest.mark.parametrize(("last_score", "verdict"), [(0.8, "still improving"), (0.52, "stopped improving")])
+def test_the_report_says_whether_the_agent_still_improves(finished, last_score, verdict):
+    findings = read_findings(tiny_params(), Layout(finished, "connect4"))
+    for evaluation, score in zip(findings.evaluations, (0.5, 0.5, last_score), strict=True):
+        for match in evaluation["matches"].values():
+            match |= {"games": 100, "score": score}
+    assert f"**{verdict}**" in report_text(tiny_params(), findings, [])
+
+
+def test_every_match_of_the_pipeline_uses_the_device(project, monkeypatch):
+    """The GPU is pretended: its searches are recorded, and then run on the CPU."""
+    devices = []
+    monkeypatch.setattr("plyground.models.torch_evaluator.device_count", lambda _: 1)
+    monkeypatch.setattr(
+        "plyground.play.players.search_for",
+        lambda game, model, device, *rest: devices.append(device) or search_for(game, model, "cpu", *rest),
+    )
+    params = tiny_params("device=mps", "evaluate.opponents=[policy, 'mcts:sims=2']")
+    try:
+        for stage in (["baselines"], ["evaluate", "g01"], ["choose"], ["crossover"]):
+            devices.clear()
+            runner.run_stage(params, project, *stage)
+            assert set(devices) == {"mps"}, stage
+        devices.clear()
+        plyground.match("connect4", "policy", "policy:device=cpu", 2, device="mps")
+        assert set(devices) == {"mps", "cpu"}
+    finally:
+        resolve_device.cache_clear()
+
+
+def test_one_worker_trains_on_one_thread(project):
+    torch.set_num_threads(2)
+    runner.run_stage(tiny_params("workers=1"), project, "train", "g01")
+    assert torch.get_num_threads() == 1

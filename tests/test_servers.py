@@ -15,6 +15,9 @@ from support import TINY, TINY_STUDY, answers, free_port, kill_family, set_optio
 
 import plyground
 from plyground.models.model import load_model
+from plyground.tracking.mirror import Mirror
+from plyground.tracking.settings import TrackingSettings
+from plyground.tracking.store import Store
 
 
 @pytest.fixture(scope="module")
@@ -106,3 +109,14 @@ def test_the_dashboard_opens_the_storage(cli, empty_project):
         assert len(json.loads(answers(f"http://127.0.0.1:{port}/api/studies/1"))["trials"]) == 2
     finally:
         kill_family(server)
+
+
+def test_databricks_is_a_tracking_uri(mlflow_server, tmp_path, monkeypatch):
+    """The workspace is stood in for by the local MLflow server, which has the same routes."""
+    monkeypatch.setenv("DATABRICKS_HOST", mlflow_server)
+    monkeypatch.setenv("DATABRICKS_TOKEN", "none")
+    monkeypatch.setenv("MLFLOW_ENABLE_DB_SDK", "false")
+    store = Store(tmp_path, TrackingSettings.parse({"uri": "databricks"}, "test").uri)
+    with store.open() as client:
+        Mirror(store, client, "connect4", "identity").attach("run", {"seed": 1}, {}, {})
+    assert MlflowClient(mlflow_server).get_experiment_by_name("/Shared/connect4") is not None

@@ -19,6 +19,7 @@ stages:
       outs:
         - mlruns/receipts/go9/${item}.txt:
             cache: false
+            persist: true  # or DVC could restore the receipt without filling the store
 
   prepare:
     desc: Check the parameters, and fingerprint each stage's code, the user's files and GNU Go
@@ -190,6 +191,7 @@ stages:
     outs:
       - mlruns/receipts/go9.txt:
           cache: false
+          persist: true  # or DVC could restore the receipt without filling the store
 
 plots:
   - Cloning:

@@ -1,13 +1,19 @@
 """Database URLs, as MLflow and Optuna take them."""
 
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import create_engine
+from sqlalchemy import URL, create_engine
 
 from plyground.errors import UserError
 
 CONNECT_SECONDS = 10
 SQLITE_WAIT_SECONDS = 120
+
+
+def sqlite_url(path: Path) -> str:
+    """The URL of a SQLite file. Characters such as ? and % in its path are escaped."""
+    return URL.create("sqlite", database=path.as_posix()).render_as_string()
 
 
 def place_of(url: str) -> str:

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
+from tabulate import tabulate
 from typer import Argument, Option
 
 from plyground.cli.options import AsJson, Overrides, PresetName, Seed
@@ -124,8 +125,4 @@ def _elo(row: dict[str, Any], name: str) -> str:
 
 
 def _print_table(rows: list[dict[str, str]]) -> None:
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    lines = [columns, *([row.get(column, "") for column in columns] for row in rows)]
-    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print(tabulate(rows, "keys", "plain", disable_numparse=True))

@@ -1,6 +1,7 @@
 """What a command does first when DVC is running it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,12 +9,20 @@ from pathlib import Path
 from typer import Exit
 
 import plyground
+from plyground.files import read_text
 
 
 def follow_dvc(project: Path) -> None:
     if "DVC_STAGE" in os.environ:
         _exit_with_dvc()
-        _use_the_projects_code(project.resolve() / "src")
+        _use_the_projects_code(_source_folder(project))
+
+
+def _source_folder(project: Path) -> Path:
+    """A checkout's src folder. The `dvc.yaml` of a project under pipelines/ says where it is."""
+    stages = project / "dvc.yaml"
+    named = re.search(r"- source: ([./]*src)/plyground\s", read_text(stages)) if stages.exists() else None
+    return (project / (named[1] if named else "src")).resolve()
 
 
 def _exit_with_dvc() -> None:

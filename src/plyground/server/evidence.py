@@ -57,7 +57,7 @@ def _searching(simulations: int) -> str:
 def _of_a_generation(results: Row, game: Game) -> Evidence:
     """The middle opponent comes first: the time machine shows that score, and it moves the most."""
     how, number, matches = _searching(results["simulations"]), results["generation"], [*results["matches"].items()]
-    matches.insert(0, matches.pop(len(matches) // 2))
+    matches.insert(0, matches.pop((len(matches) - results.get("added_rungs", 0)) // 2))
     measures = [
         _measure(f"scored against {_in_words(opponent)}, {how}", match, "score", f"{match['games']} games")
         for opponent, match in matches

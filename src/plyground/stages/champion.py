@@ -32,7 +32,7 @@ def _play(params: PipelineParams, layout: Layout, store: Store, holder: str) -> 
         return False, f"version {holder} cannot play. {error} Move the alias yourself, on MLflow's Models page."
     if ours == theirs:
         return False, f"it has the same weights as version {holder}"
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         seed = derive_seed("champion", ours.digest, theirs.digest)
         result = play_match(players, params.choose.champion_games, seed, workers, label="For the title")
     score, low, high = result.interval

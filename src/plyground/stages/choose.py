@@ -12,6 +12,7 @@ from plyground.play.factory import network_player
 from plyground.play.matches import play_match
 from plyground.play.seeds import derive_seed
 from plyground.stages.layout import Layout
+from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params, generation_name
 
 
@@ -20,12 +21,19 @@ def run(params: Params, layout: Layout) -> None:
     *earlier, last = read_json(layout.improvement)
     rival = max(earlier, key=lambda evaluation: evaluation["elo"])
     holder, challenger = (
-        network_player(game, load_model(layout.model(entry["generation"]), game), params.evaluate)
+        network_player(game, load_model(layout.model(entry["generation"]), game), params.evaluate, params.device)
         for entry in (last, rival)
     )
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         seed = derive_seed(params.seed, "choose")
-        playoff = play_match((holder, challenger), params.choose.games, seed, workers, label="Play-off")
+        playoff = play_match(
+            (holder, challenger),
+            params.choose.games,
+            seed,
+            workers,
+            label="Play-off",
+            openings=openings_of(params, game),
+        )
     best = rival if playoff.interval.high < 0.5 else last
     load_model(layout.model(best["generation"]), game).save(layout.best_model)
     sides = {"last": last["generation"], "rival": rival["generation"]}

@@ -10,14 +10,16 @@ from plyground.console import say
 from plyground.files import write_json
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
+from plyground.models.devices import resolve_device
 from plyground.models.model import Model, load_model
 from plyground.play.crossover import climb, fit_crossover
 from plyground.play.factory import network_player
 from plyground.play.matches import MatchResult, play_match
-from plyground.play.players import MctsPlayer, RolloutPlayer
+from plyground.play.players import MctsPlayer, Player, RolloutPlayer
 from plyground.play.seeds import derive_seed, generator
 from plyground.play.specs import RolloutSpec
 from plyground.stages.layout import Layout
+from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params
 from plyground.workers import Workers
 
@@ -25,7 +27,7 @@ from plyground.workers import Workers
 def run(params: Params, layout: Layout) -> None:
     game = load_game(params.game)
     model = load_model(layout.best_model, game)
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         ladders = [_ladder(params, game, model, count, workers) for count in sorted(set(params.crossover.rollouts))]
         timed = [_equal_time(params, game, model, seconds, workers) for seconds in params.crossover.seconds]
     write_json(layout.crossover, {"ladders": ladders, "equal_time": timed})
@@ -34,11 +36,11 @@ def run(params: Params, layout: Layout) -> None:
 def _ladder(params: Params, game: Game, model: Model, rollouts: int, workers: Workers) -> dict[str, Any]:
     def play(simulations: int) -> MatchResult:
         settings = params.evaluate.model_copy(update={"simulations": simulations, "proofs": False})
-        players = (network_player(game, model, settings), RolloutPlayer(game, RolloutSpec(sims=rollouts)))
-        label = f"sims={simulations} against {rollouts:,} rollouts"
-        result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
-        say(f"{label}: {result.score:.0%}")
-        return result
+        players = (
+            network_player(game, model, settings, params.device),
+            RolloutPlayer(game, RolloutSpec(sims=rollouts)),
+        )
+        return _play(params, players, f"sims={simulations} against {rollouts:,} rollouts", workers)
 
     ladder = climb(play, params.crossover.max_simulations)
     crossover = fit_crossover(ladder, generator(params.seed, rollouts))
@@ -48,8 +50,16 @@ def _ladder(params: Params, game: Game, model: Model, rollouts: int, workers: Wo
 
 def _equal_time(params: Params, game: Game, model: Model, seconds: float, workers: Workers) -> dict[str, Any]:
     spec = params.evaluate.spec().model_copy(update={"sims": None, "seconds": seconds, "proofs": False})
-    players = (MctsPlayer(game, spec, model, "cpu"), RolloutPlayer(game, RolloutSpec(seconds=seconds)))
-    label = f"{seconds:g} s a move each"
-    result = play_match(players, params.crossover.games, derive_seed(params.seed, label), workers, label=label)
+    players = (
+        MctsPlayer(game, spec, model, resolve_device(params.device)),
+        RolloutPlayer(game, RolloutSpec(seconds=seconds)),
+    )
+    return {"seconds": seconds} | _play(params, players, f"{seconds:g} s a move each", workers).as_dict()
+
+
+def _play(params: Params, players: tuple[Player, Player], label: str, workers: Workers) -> MatchResult:
+    seed = derive_seed(params.seed, label)
+    openings = openings_of(params, players[0].game)
+    result = play_match(players, params.crossover.games, seed, workers, label=label, openings=openings)
     say(f"{label}: {result.score:.0%}")
-    return {"seconds": seconds} | result.as_dict()
+    return result

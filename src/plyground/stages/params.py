@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from plyground.games.contract import Game
-from plyground.models.devices import Device
+from plyground.models.devices import Device, resolve_device
 from plyground.models.model import Model
 from plyground.networks.settings import NetworkSettings
 from plyground.play.factory import network_player
@@ -41,6 +41,8 @@ class EvaluateSettings(PlaySettings):
     opponents: list[PlayerText] = Field(["rollout:sims=100", "rollout:sims=1000", "rollout:sims=10000"], min_length=1)
     games: Games = 100
     baseline_games: Games = 400
+    extra_rungs: int = Field(2, ge=0, le=10)
+    openings: str | None = Field(None, min_length=1)
 
     @field_validator("opponents")
     @classmethod
@@ -95,6 +97,10 @@ class PipelineParams(Settings):
     def pool(self, gpu: bool = False) -> Workers:
         return Workers(self.workers, self.cluster, gpu)
 
+    def match_pool(self) -> Workers:
+        """The workers for games in which a network plays, and so needs the device."""
+        return self.pool(gpu=resolve_device(self.device) != "cpu")
+
     def of_the_run(self) -> dict[str, Any]:
         """The values that decide a run's results."""
         return {key: value for key, value in self.flat().items() if key.split(".")[0] not in ("sweep", *MACHINE_KEYS)}
@@ -114,7 +120,7 @@ class SearchParams(PipelineParams):
     evaluate: PlaySettings
 
     def player_of(self, game: Game, model: Model) -> Player:
-        return network_player(game, model, self.evaluate)
+        return network_player(game, model, self.evaluate, self.device)
 
 
 class Params(SearchParams):

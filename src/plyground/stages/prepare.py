@@ -10,13 +10,17 @@ from plyground.files import atomic, digest, digest_path, write_text
 from plyground.games.conformance import check_game
 from plyground.games.contract import Game, no_bit_set
 from plyground.games.registry import BUILT_IN, load_game
-from plyground.models.devices import resolve_device
+from plyground.models.devices import explain_device, resolve_device
+from plyground.models.model import SHIPPED
 from plyground.networks.settings import NetworkSettings
-from plyground.play.factory import make_player
+from plyground.play.factory import files_of, make_player
 from plyground.stages.dispatch import STAGES
+from plyground.stages.dvc_project import always_prepare
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
+from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params
+from plyground.stages.upgrades import VERSION_FILE, kept_listings, version_record
 
 PRESENTING_STAGES = ("track", "report", "finish")
 """They show results and decide none, so a change to their code continues the same MLflow run."""
@@ -31,6 +35,7 @@ def check(params: Params) -> None:
         make_player(game, opponent)
     if game.name not in BUILT_IN:
         check_game(game)
+    openings_of(params, game)
 
 
 def check_network(game: Game, network: NetworkSettings) -> None:
@@ -51,26 +56,49 @@ def check_files(names: Sequence[str]) -> None:
         raise UserError(f"'data.files' names {missing[0]}, but there is no such file or folder.")
 
 
-def listing_of(names: Sequence[str]) -> str:
+def listing_of(names: Sequence[str | Path]) -> str:
+    """A line for each file or folder, with the hash of its content."""
     return "".join(f"{digest_path(Path(name).expanduser())} {Path(name).name}\n" for name in names)
 
 
 def run(params: Params, layout: Layout) -> None:
     check(params)
-    write_listings(layout, load_game(params.game), STAGES, "stages", {})
+    explain_device(params.device)
+    game = load_game(params.game)
+    opponents = [path for opponent in params.evaluate.opponents for path in files_of(game, opponent)]
+    openings = [Path(params.evaluate.openings)] if params.evaluate.openings else []
+    more = dict.fromkeys(("baselines", "evaluate"), listing_of(opponents + openings))
+    more |= dict.fromkeys(("choose", "crossover"), listing_of(openings))
+    write_listings(layout, game, STAGES, "stages", more, ("initialise", "selfplay", "train"))
+    if not all(path.is_relative_to(SHIPPED) for path in opponents + openings):
+        always_prepare(layout.root)
 
 
-def write_listings(layout: Layout, game: Game, stages: Sequence[str], package: str, more: Mapping[str, str]) -> None:
-    """A file for each stage, with the hashes of its code, and `more` lines for whatever else it depends on."""
+def write_listings(
+    layout: Layout,
+    game: Game,
+    stages: Sequence[str],
+    package: str,
+    more: Mapping[str, str],
+    learning: Sequence[str] = (),
+) -> None:
+    """A file for each stage, with the hashes of its code, and `more` lines for whatever else it depends on.
+
+    The `learning` stages make games and models, which an upgrade leaves as they are.
+    """
+    sources = {stage: sources_of(stage, game, package) for stage in stages if stage != "prepare"}
     listings = {
-        stage: "".join(f"{hashed} {name}\n" for name, hashed in sources_of(stage, game, package).items())
-        + more.get(stage, "")
-        for stage in stages
-        if stage != "prepare"
+        stage: "".join(f"{hashed} {name}\n" for name, hashed in files.items()) + more.get(stage, "")
+        for stage, files in sources.items()
     }
+    users_game = [] if game.name in BUILT_IN else [f"{sources['track'][game.source.name]} {game.source.name}"]
+    users_lines = {stage: users_game + more.get(stage, "").splitlines() for stage in learning}
+    todays = {stage: listings[stage] for stage in learning}
+    listings |= kept_listings(layout, todays, users_lines)
     experiment = digest(*(text for stage, text in listings.items() if stage not in PRESENTING_STAGES))
     listings["experiment"] = f"{experiment} every stage that decides a result\n"
     listings["track"] += listings["experiment"]
     with atomic(layout.code) as folder:
+        write_text(folder / VERSION_FILE, version_record(todays))
         for stage, text in listings.items():
             write_text(folder / f"{stage}.txt", text)

@@ -15,8 +15,10 @@ from plyground.errors import UserError
 from plyground.files import read_text, write_text
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.stages.chess.params import ChessParams
+from plyground.stages.dvc_project import persist_receipts
 from plyground.stages.fingerprints import PACKAGE
 from plyground.stages.go.params import GoParams
+from plyground.stages.params import Params
 from plyground.stages.params_file import (
     MAIN,
     PARAMS,
@@ -31,6 +33,7 @@ from plyground.stages.params_file import (
     read_document,
     read_project_params,
 )
+from plyground.stages.store import drop_receipts_of_lost_store
 
 COMMON_FILES = {
     ".gitignore": "gitignore",
@@ -65,6 +68,8 @@ def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline
         assign(document, "data.files", [Path(name).expanduser().resolve().as_posix() for name in params.data.files])
     else:
         document["game"] = game.name
+    if isinstance(params, Params) and params.evaluate.openings:
+        assign(document, "evaluate.openings", Path(params.evaluate.openings).expanduser().resolve().as_posix())
     if isinstance(params, ChessParams) and params.parent and Path(params.parent).expanduser().exists():
         document["parent"] = Path(params.parent).expanduser().resolve().as_posix()
     files = {name: read_text(TEMPLATES / template) for name, template in PROJECT_FILES[pipeline].items()}
@@ -123,7 +128,8 @@ def _replace_params(path: Path, text: str, content: str) -> None:
 
 def make_ready(root: Path) -> None:
     """Check the parameters, and mend what a ZIP download, a kill or a full disk leaves in DVC's way."""
-    read_project_params(root)
+    drop_receipts_of_lost_store(read_project_params(root), root)
+    persist_receipts(root)
     if _git(root, "rev-parse", "--git-dir").returncode != 0:
         _start_repository(root, ["."])
     _drop_broken_locks(root)

@@ -1,6 +1,7 @@
 """`plyground run`: the stages of `dvc.yaml` in one process, without git or DVC.
 
 A stage is skipped if its parameters, inputs and outputs are as it last left them, so a stopped run resumes.
+In a DVC project it also skips what `dvc repro` has finished, and tells DVC what it has finished itself.
 """
 
 import importlib
@@ -9,11 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plyground.errors import UserError
 from plyground.files import digest, digest_path, read_json, write_json
 from plyground.games.registry import load_game
+from plyground.stages.dvc_project import DvcProject
 from plyground.stages.layout import Layout
 from plyground.stages.params import PipelineParams
-from plyground.stages.params_file import pipeline_of, read_document
+from plyground.stages.params_file import pipeline_of, read_document, read_project_params
+from plyground.stages.store import drop_receipts_of_lost_store
 
 
 class Step(NamedTuple):
@@ -32,24 +36,44 @@ def run_pipeline(params: PipelineParams, root: Path) -> int:
     """Return how many stages had to run."""
     layout = Layout(root, load_game(params.game).name)
     run_stage(params, root, "prepare")
+    drop_receipts_of_lost_store(params, root)
     journal = layout.data / "finished.json"
     finished = read_json(journal) if journal.exists() else {}
+    dvc = DvcProject.open(root)
+    dvcs_params = _project_params(root) if dvc else None
     ran = 0
     for step in _in_order(list(_steps(params, layout))):
+        if step.arguments == ("prepare",):
+            continue
         name = " ".join(step.arguments)
-        if step.arguments != ("prepare",) and finished.get(name) != _stamp(step, params):
-            run_stage(params, root, *step.arguments)
-            finished[name] = _stamp(step, params)
-            write_json(journal, finished)
-            ran += 1
+        is_dvcs_step = type(dvcs_params) is type(params) and _values(step, dvcs_params) == _values(step, params)
+        if not (dvc and is_dvcs_step and dvc.is_finished(step.arguments)):
+            if finished.get(name) != _stamp(step, params):
+                run_stage(params, root, *step.arguments)
+                ran += 1
+            if dvc and is_dvcs_step:
+                dvc.commit(step.arguments)
+        finished[name] = _stamp(step, params)
+        write_json(journal, finished)
     return ran
 
 
+def _project_params(root: Path) -> PipelineParams | None:
+    """The parameters that `dvc repro` would use, or None if it could not run."""
+    try:
+        return read_project_params(root)
+    except UserError:
+        return None
+
+
+def _values(step: Step, params: PipelineParams) -> dict[str, Any]:
+    """The parameters that the step reads."""
+    flat = params.flat()
+    return {key: flat[key] for key in flat if key in step.params or key.split(".")[0] in step.params}
+
+
 def _stamp(step: Step, params: PipelineParams) -> str:
-    values = {
-        key: value for key, value in params.flat().items() if key in step.params or key.split(".")[0] in step.params
-    }
-    return digest(json.dumps(values), *map(digest_path, step.inputs + step.outputs))
+    return digest(json.dumps(_values(step, params)), *map(digest_path, step.inputs + step.outputs))
 
 
 def _steps(params: PipelineParams, layout: Layout) -> Iterator[Step]:

@@ -28,7 +28,7 @@ def run(params: Params, layout: Layout, generation: int, allowance: Allowance | 
     seed = derive_seed(params.seed, "selfplay", generation)
     settings = selfplay_at(generation, params.selfplay, params.polish)
     job = SelfPlay(game, parent, settings, seed, generation, device, params.cache_megabytes)
-    with params.pool(gpu=device != "cpu") as workers:
+    with params.match_pool() as workers:
         records, speed = self_play(job, workers, f"{name} self-play", allowance)
     figures = describe(game, records) | speed
     write_shards(layout.records(generation), game, records)

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from plyground.files import remove
 from plyground.games.contract import Game
 from plyground.models.model import find_model
 from plyground.stages.layout import store_folder
 from plyground.stages.params import Params, PipelineParams
 from plyground.stages.params_file import PARAMS, read_params
+from plyground.tracking.settings import DATABASE
 
 if TYPE_CHECKING:
     from plyground.tracking.store import Store
@@ -21,6 +23,12 @@ def project_store(params: PipelineParams | None = None) -> "Store":
 
     params = params or (read_params(Path(PARAMS)) if Path(PARAMS).exists() else Params())
     return Store(store_folder(Path()), params.tracking.uri)
+
+
+def drop_receipts_of_lost_store(params: PipelineParams, root: Path) -> None:
+    """If only the database was deleted, delete the receipts too, so that the stages which fill it run again."""
+    if params.tracking.uri is None and not (store_folder(root) / DATABASE).exists():
+        remove(root / "mlruns" / "receipts")
 
 
 def locate_model(game: Game, name: str, params: PipelineParams | None = None) -> Path:

@@ -12,10 +12,12 @@ from plyground.stages.polish import training_at
 from plyground.training.data import ReplayWindow
 from plyground.training.fit import fit
 from plyground.training.schedule import peak_learning_rate
+from plyground.training.trainer import limit_threads
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:
     game, name = load_game(params.game), generation_name(generation)
+    limit_threads(params.workers, params.train.devices)
     parent = load_model(layout.model(generation - 1), game)
     settings = training_at(generation, params.train, params.polish)
     window = range(generation - settings.window_at(generation) + 1, generation + 1)

@@ -12,7 +12,7 @@ from plyground.models.model import INFO, ModelInfo, load_model
 from plyground.play.factory import network_player
 from plyground.play.intervals import Estimate, Z
 from plyground.play.matches import Match, play_matches
-from plyground.play.ratings import Pairing, fit_ratings
+from plyground.play.ratings import fit_ratings
 from plyground.play.seeds import derive_seed
 from plyground.stages.params import Params
 from plyground.stages.store import MODEL_URIS, locate_model, project_store
@@ -42,17 +42,16 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
     except UserError:
         raise UserError(f"These runs are of {name}, which is not in games/. Add --set game=FILE.") from None
     players = {
-        entrant.name: network_player(game, load_model(entrant.folder, game), params.evaluate) for entrant in entrants
+        entrant.name: network_player(game, load_model(entrant.folder, game), params.evaluate, params.device)
+        for entrant in entrants
     }
     pairs = list(combinations(players, 2))
     matches = [
         Match((players[a], players[b]), games, derive_seed(seed, "compare", n)) for n, (a, b) in enumerate(pairs)
     ]
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         results = play_matches(matches, workers, "Round robin")
-    pairings = [
-        Pairing(a, b, result.distinct_games, result.score) for (a, b), result in zip(pairs, results, strict=True)
-    ]
+    pairings = [result.pairing(a, b) for (a, b), result in zip(pairs, results, strict=True)]
     ratings, differing = fit_ratings(pairings, anchor=None), _differing(entrants)
     runs = [{"run": name, **ratings[name].as_dict("elo"), "params": differing[name]} for name in players]
     return {

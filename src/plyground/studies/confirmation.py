@@ -77,4 +77,7 @@ def weigh(results: Sequence[Result], settings: Sequence[Setting], games: int, ra
 
 def _mean(results: Sequence[Result], games: int) -> Mean:
     games_a_sample = games if len(results[0].samples) == 1 else 2
-    return Mean.of_scores([sample for result in results for sample in result.samples], games_a_sample)
+    samples = [sample for result in results for sample in result.samples]
+    independent = sum(result.figures.get("independent_pairs", len(result.samples)) for result in results)
+    mean = Mean.of_scores(samples, games_a_sample)
+    return Mean(mean.value, mean.variance * len(samples) / independent, independent - 1)

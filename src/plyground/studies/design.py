@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any, Literal
 
 from plyground.errors import UserError
-from plyground.files import digest
+from plyground.files import digest, digest_path
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
 from plyground.models.model import load_model
-from plyground.play.factory import make_player
+from plyground.play.factory import files_of, make_player
 from plyground.play.players import Player
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.params import Params
@@ -66,7 +66,10 @@ def design_study(params: Params) -> Design:
         replays = params.sweep.training.confirmation_seeds
     current = setting_of(base, list(space))
     plan = Plan(
-        _name(kind, trials, settings, space, opponent), [(current, params.seed)], settings.trials, settings.games
+        _name(kind, trials, settings, space, opponent, params),
+        [(current, params.seed)],
+        settings.trials,
+        settings.games,
     )
     return Design(kind, game, settings, trials, space, plan, current, replays)
 
@@ -78,13 +81,13 @@ def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
     (space, combinations), opponent = read_grid(params, options, seeds), _opponent(params, settings)
     trials, base = _training_trials(params, opponent, None if "selfplay.games" in space else settings.compute)
     fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
-    plan = Plan(_name("grid", trials, settings, space, opponent), fixed, len(fixed), settings.games)
+    plan = Plan(_name("grid", trials, settings, space, opponent, params), fixed, len(fixed), settings.games)
     current = setting_of(base, list(space))
     return Design("grid", opponent.game, settings, trials, space, plan, current, seeds, combinations)
 
 
 def _opponent(params: Params, settings: StudySettings) -> Player:
-    return make_player(load_game(params.game), settings.opponent, partial(locate_model, params=params))
+    return make_player(load_game(params.game), settings.opponent, partial(locate_model, params=params), params.device)
 
 
 def _training_trials(params: Params, opponent: Player, compute: int | None) -> tuple[Any, Params]:
@@ -95,8 +98,10 @@ def _training_trials(params: Params, opponent: Player, compute: int | None) -> t
     return trials, trials.short_run({}, params.seed)
 
 
-def _name(kind: str, trials: Trials, settings: StudySettings, space: Distributions, opponent: Player) -> str:
+def _name(
+    kind: str, trials: Trials, settings: StudySettings, space: Distributions, opponent: Player, params: Params
+) -> str:
     """The same question has the same name, which is how a study resumes and how two processes share it."""
-    model = getattr(opponent, "model", None)
-    question = [trials.identity(), settings.opponent, model and model.digest, settings.games, repr(space)]
+    files = files_of(opponent.game, settings.opponent, partial(locate_model, params=params))
+    question = [trials.identity(), settings.opponent, list(map(digest_path, files)), settings.games, repr(space)]
     return f"{opponent.game.name}-{kind}-{digest(json.dumps(question))[:6]}"

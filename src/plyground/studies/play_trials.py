@@ -32,11 +32,20 @@ class PlayTrials(Trials):
     def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
         searches = [with_setting(self.params, attempt.setting).evaluate for attempt in attempts]
         matches = [
-            Match((network_player(self.opponent.game, self.model, search), self.opponent), plan.games, attempt.seed)
+            Match(
+                (network_player(self.opponent.game, self.model, search, self.params.device), self.opponent),
+                plan.games,
+                attempt.seed,
+            )
             for attempt, search in zip(attempts, searches, strict=True)
         ]
         return [
-            Outcome(score=result.score, cost=search.simulations, samples=result.pair_scores)
+            Outcome(
+                score=result.score,
+                cost=search.simulations,
+                samples=result.pair_scores,
+                figures={"independent_pairs": result.independent_pairs},
+            )
             for search, result in zip(searches, play_matches(matches, workers, "Trials"), strict=True)
         ]
 

@@ -11,7 +11,7 @@ from optuna.storages import BaseStorage, RDBStorage
 from sqlalchemy import create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from plyground.databases import check_database, engine_options, place_of
+from plyground.databases import check_database, engine_options, place_of, sqlite_url
 from plyground.errors import UserError
 
 DATABASE = "optuna.db"
@@ -23,7 +23,7 @@ class Storage:
 
     def __init__(self, folder: Path, url: str | None) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self.url = url or f"sqlite:///{(folder / DATABASE).resolve().as_posix()}"
+        self.url = url or sqlite_url((folder / DATABASE).resolve())
         self.lock = FileLock(folder / "optuna.lock")
 
     @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plyground.console import say
 from plyground.errors import UserError
-from plyground.models.devices import resolve_device
+from plyground.models.devices import explain_device
 from plyground.stages.layout import store_folder
 from plyground.stages.params import Params
 from plyground.stages.store import project_store
@@ -26,9 +26,9 @@ def run_sweep(params: Params, design: Design, out: Path) -> StudyFindings:
     claim_folder(out)
     models = Path("models", "sweeps", design.plan.name)
     storage = Storage(store_folder(Path()), params.sweep.storage)
-    on_gpu = design.kind != "play" and resolve_device(params.device) != "cpu"
+    explain_device(params.device)
     with storage.open():
-        with params.pool(on_gpu) as workers:
+        with params.match_pool() as workers:
             mirror = StudyMirror(design, project_store(params), params.tracking, storage, models)
             say(f"{design.plan.name}: trials 0 to {design.plan.total - 1}, against {design.settings.opponent}")
             findings = conduct(design, storage, workers, models, mirror.send_if_reachable)

@@ -13,8 +13,6 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import torch
-
 from plyground.console import silence
 from plyground.errors import UserError
 from plyground.files import read_json
@@ -95,7 +93,6 @@ class TrainingTrials(Trials):
         return changes
 
     def _to_next_checkpoint(self, games: int, watched: bool, attempt: Attempt) -> Outcome:
-        torch.set_num_threads(1)
         with TemporaryDirectory() as scratch, silence():
             try:
                 return self._advance_in(Layout(Path(scratch), self.opponent.game.name), games, watched, attempt)
@@ -123,7 +120,7 @@ class TrainingTrials(Trials):
             if self.compute and spent["compute"] > MOST_OVERSPENT * self.compute + params.train.batch_size:
                 raise UserError("Even its fewest games cost more than sweep.training.compute. Raise that.")
         model = load_model(layout.model(generation), game)
-        players = (network_player(game, model, params.evaluate), self.opponent)
+        players = (network_player(game, model, params.evaluate, params.device), self.opponent)
         score = play_match(players, games, derive_seed(attempt.seed, "trial", generation), Workers(1)).score
         paths = (path for path in layout.root.rglob("*") if path.is_file())
         files = {path.relative_to(layout.root).as_posix(): path.read_bytes() for path in paths}

@@ -22,6 +22,7 @@ class Mirror:
     def __init__(self, store: Store, client: Any, experiment: str, identity: str) -> None:
         """`identity` is a hash of whatever decides the results. There is one run for each."""
         self.store, self.client, self.identity = store, client, identity
+        experiment = store.experiment_name(experiment)
         found = client.get_experiment_by_name(experiment)
         if found is not None and found.lifecycle_stage == "deleted":
             client.restore_experiment(found.experiment_id)

@@ -4,8 +4,10 @@ from pydantic import Field
 
 from plyground.settings import Settings
 
+DATABASE = "mlflow.db"
+
 
 class TrackingSettings(Settings):
-    uri: str | None = Field(None, pattern=r"^[a-z][a-z0-9+]*://")
+    uri: str | None = Field(None, pattern=r"^(databricks$|[a-z][a-z0-9+]*://)")
     experiment: str | None = Field(None, min_length=1, max_length=200)
     run_name: str | None = Field(None, min_length=1, max_length=200)

@@ -16,11 +16,11 @@ from mlflow.exceptions import MlflowException
 from requests import RequestException
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from plyground.databases import check_database, place_of
+from plyground.databases import check_database, place_of, sqlite_url
 from plyground.errors import TrackingUnreachableError, UserError
 from plyground.files import atomic, read_text, write_text
+from plyground.tracking.settings import DATABASE
 
-DATABASE = "mlflow.db"
 COLUMNS_WITH_PATHS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -49,10 +49,14 @@ class Store:
         self.is_embedded = uri is None
         self.is_server = uri is not None and uri.startswith(("http", "databricks"))
         self.lock = FileLock(self.folder / "lock")
-        self.uri = uri or f"sqlite:///{(self.folder / DATABASE).as_posix()}"
+        self.uri = uri or sqlite_url(self.folder / DATABASE)
 
     def exists(self) -> bool:
         return not self.is_embedded or (self.folder / DATABASE).exists()
+
+    def experiment_name(self, name: str) -> str:
+        """On Databricks an experiment is a path in the workspace, so a bare name goes under /Shared."""
+        return f"/Shared/{name}" if self.uri.startswith("databricks") and not name.startswith("/") else name
 
     def artifact_location(self) -> str | None:
         """Left to itself, MLflow would put artifacts under whichever folder it was first run from."""
@@ -93,9 +97,7 @@ class Store:
             return
         with atomic(self.folder / DATABASE) as partial:
             script = "import sys, mlflow; mlflow.MlflowClient(sys.argv[1], sys.argv[1]).search_registered_models()"
-            made = subprocess.run(
-                [sys.executable, "-c", script, f"sqlite:///{partial.as_posix()}"], capture_output=True, text=True
-            )
+            made = subprocess.run([sys.executable, "-c", script, sqlite_url(partial)], capture_output=True, text=True)
             if made.returncode != 0:
                 cause = next((line for line in made.stderr.splitlines() if "Error" in line), "it was stopped")
                 raise UserError(f"MLflow could not create its database in {self.folder}: {cause[:200]}")

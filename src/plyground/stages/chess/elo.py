@@ -19,9 +19,9 @@ def run(params: ChessParams, layout: ChessLayout) -> None:
         return
     model = load_model(layout.best_model, game)
     players = {settings.player: params.player_of(game, model)} | {
-        text: make_player(game, text) for text in settings.via
+        text: make_player(game, text, device=params.device) for text in settings.via
     }
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         gauntlet = rate(game, players, params.engine(), settings, params.seed, workers)
     save_matches(layout.rated_games, game, gauntlet.results)
     write_json(layout.found("elo"), gauntlet.as_dict() | {"model": model.digest})

@@ -1,6 +1,6 @@
 """The user's games and labels, as records."""
 
-from plyground.files import write_json
+from plyground.files import atomic, write_json
 from plyground.games.registry import load_game
 from plyground.importers.importing import Tally, import_some
 from plyground.stages.chess.layout import ChessLayout
@@ -8,8 +8,10 @@ from plyground.stages.chess.params import ChessParams
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:
-    out, tally = layout.emptied("games"), Tally()
     if params.data.files:
-        with params.pool() as workers:
-            tally = import_some(load_game(params.game), params.data.files, out, params.data, workers)
+        with params.pool() as workers, atomic(layout.games("games")) as folder:
+            tally = import_some(load_game(params.game), params.data.files, folder, params.data, workers)
+    else:
+        layout.emptied("games")
+        tally = Tally()
     write_json(layout.found("games"), vars(tally))

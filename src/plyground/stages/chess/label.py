@@ -8,9 +8,11 @@ from plyground.stages.chess.params import ChessParams
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:
-    game, engine, out = load_game(params.game), params.engine(params.label.depth), layout.emptied("label")
+    game, engine, out = load_game(params.game), params.engine(params.label.depth), layout.games("label")
     games = positions = 0
     if params.label.games and layout.with_games("games"):
         with params.pool() as workers:
             games, positions = label_records(game, engine, layout.games("games"), out, workers, params.label.games)
+    else:
+        layout.emptied("label")
     write_json(layout.found("label"), {"games": games, "positions": positions})

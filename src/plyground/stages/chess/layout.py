@@ -20,6 +20,7 @@ class ChessLayout(Layout):
         return self.data / stage
 
     def emptied(self, stage: str) -> Path:
+        """For a stage that has nothing to do."""
         remove(self.games(stage))
         self.games(stage).mkdir(parents=True)
         return self.games(stage)

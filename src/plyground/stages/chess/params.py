@@ -61,4 +61,4 @@ class ChessParams(PipelineParams):
         return UciSpec(depth=depth, **self.stockfish.model_dump())
 
     def player_of(self, game: Game, model: Model) -> Player:
-        return player_with(game, self.elo.player, model).timed(self.elo.seconds)
+        return player_with(game, self.elo.player, model, self.device).timed(self.elo.seconds)

@@ -2,9 +2,9 @@
 
 from plyground.errors import UserError
 from plyground.games.registry import load_game
-from plyground.models.devices import resolve_device
+from plyground.models.devices import explain_device, resolve_device
 from plyground.models.model import Model, load_model
-from plyground.play.factory import make_player
+from plyground.play.factory import files_of, make_player
 from plyground.play.specs import PolicySpec, parse_spec
 from plyground.play.uci_player import check_elo, identify
 from plyground.stages.chess.dispatch import STAGES
@@ -35,6 +35,7 @@ def check(params: ChessParams) -> None:
 
 def run(params: ChessParams, layout: ChessLayout) -> None:
     check(params)
+    explain_device(params.device)
     needs = {"generate": params.generate.games, "label": params.data.files and params.label.games}
     needs |= {"elo": params.elo.games}
     identity, parent = identify(params.engine()) if any(needs.values()) else None, parent_of(params)
@@ -43,4 +44,6 @@ def run(params: ChessParams, layout: ChessLayout) -> None:
         for level in params.elo.levels:
             check_elo(identity, level)
     more |= {"games": listing_of(params.data.files), "train": f"{parent.digest} parent\n" if parent else ""}
-    write_listings(layout, load_game(params.game), STAGES, "stages.chess", more)
+    game = load_game(params.game)
+    more["elo"] = more.get("elo", "") + listing_of([path for text in params.elo.via for path in files_of(game, text)])
+    write_listings(layout, game, STAGES, "stages.chess", more, ("games", "generate", "label", "train"))

@@ -8,10 +8,12 @@ from plyground.stages.chess.params import ChessParams
 from plyground.stages.chess.prepare import parent_of
 from plyground.training.export import random_model
 from plyground.training.supervised import train_on_records
+from plyground.training.trainer import limit_threads
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:
     game, device = load_game(params.game), resolve_device(params.device)
+    limit_threads(params.workers)
     parent = parent_of(params) or random_model(game, params.network, params.seed)
     folders = layout.with_games("generate", "label" if params.label.games else "games")
     figures = train_on_records(game, parent, folders, params.train, params.seed, device, layout.best_model)

@@ -15,13 +15,15 @@ from plyground.stages.go.params import GoParams
 from plyground.training.data import ReplayWindow
 from plyground.training.fit import fit
 from plyground.training.schedule import peak_learning_rate
+from plyground.training.trainer import limit_threads
 
 
 def run(params: GoParams, layout: GoLayout) -> None:
     game, device, started = load_game(params.game), resolve_device(params.device), time.monotonic()
+    limit_threads(params.workers, params.train.devices)
     model = load_model(layout.checkpoint(str(CHECKPOINTS["distilled"].parent)), game)
     folders, curve = [], []
-    with params.pool(gpu=device != "cpu") as workers:
+    with params.match_pool() as workers:
         for number in range(1, params.distil.rounds + 1):
             seed, label = derive_seed(params.seed, "distil", number), f"Round {number} of {params.distil.rounds}"
             job = SelfPlay(game, model, params.selfplay, seed, number, device, params.cache_megabytes)

@@ -10,7 +10,7 @@ from plyground.games.registry import load_game
 from plyground.models.model import Model, load_model
 from plyground.play.factory import NETWORK_ALONE, network_player
 from plyground.play.matches import Match, MatchResult, play_matches
-from plyground.play.ratings import Pairing, fit_ratings
+from plyground.play.ratings import fit_ratings
 from plyground.play.seeds import derive_seed
 from plyground.stages.go.layout import CONTENDERS, METHODS, GoLayout
 from plyground.stages.go.params import GoParams
@@ -20,19 +20,19 @@ from plyground.workers import Workers
 def run(params: GoParams, layout: GoLayout) -> None:
     game, settings = load_game(params.game), params.choose
     models = {name: load_model(layout.checkpoint(name), game) for name in ("random", *METHODS)}
-    alone = {name: network_player(game, model, NETWORK_ALONE) for name, model in models.items()}
+    alone = {name: network_player(game, model, NETWORK_ALONE, params.device) for name, model in models.items()}
     pairs = [("scratch", "random"), *((later, earlier) for earlier, later in combinations(METHODS, 2))]
     matches = [
         Match((alone[a], alone[b]), settings.round_robin_games, derive_seed(params.seed, "duel", a, b))
         for a, b in pairs
     ]
     champion, challenges = CONTENDERS[0], []
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         results = dict(zip(pairs, play_matches(matches, workers, "Round robin"), strict=True))
         for name in CONTENDERS[1:]:
             challenges.append(_challenge(game, {side: models[side] for side in (name, champion)}, params, workers))
             champion = name if challenges[-1]["won"] else champion
-    ratings = fit_ratings([Pairing(*pair, one.games, one.score) for pair, one in results.items()], anchor="cloned")
+    ratings = fit_ratings([one.pairing(*pair) for pair, one in results.items()], anchor="cloned")
     models[champion].save(layout.best_model)
     duels = {
         "champion": champion,
@@ -49,7 +49,7 @@ def _challenge(game: Game, models: dict[str, Model], params: GoParams, workers: 
     (a, ours), (b, theirs) = models.items()
     matches = [
         Match(
-            (network_player(game, ours, way), network_player(game, theirs, way)),
+            (network_player(game, ours, way, params.device), network_player(game, theirs, way, params.device)),
             params.choose.games,
             derive_seed(params.seed, "challenge", a, half),
         )

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from plyground.files import read_json
 from plyground.stages.go.layout import CHAMPIONS_EXAMS, CHECKPOINTS, EXAMS, TRAINING_STAGES, GoLayout
+from plyground.stages.report.health import early_pass_warning
 
 Row = dict[str, Any]
 
@@ -45,6 +46,15 @@ class Findings:
             stages.add(CHECKPOINTS[name].stage)
             name = parent
         return float(sum(self.training[stage]["seconds"] for stage in stages))
+
+    def warnings(self) -> list[str]:
+        """One for each training stage whose last games were often lost by an early pass."""
+        cure = "Clone for longer first, or train this stage for longer."
+        found = (
+            early_pass_warning(figures["curve"][-1], f"the last games of '{stage}'", cure)
+            for stage, figures in self.training.items()
+        )
+        return list(filter(None, found))
 
     def headlines(self) -> dict[str, float]:
         return {

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import reduce
 
 from plyground.console import say
-from plyground.files import remove, write_json
+from plyground.files import atomic, write_json
 from plyground.games.contract import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
@@ -24,13 +24,12 @@ MOST_RANDOM_PLIES = 4
 
 def run(params: GoParams, layout: GoLayout) -> None:
     game, data = load_game(params.game), params.data
-    remove(layout.games)
-    with params.pool() as workers:
+    with params.pool() as workers, atomic(layout.games) as folder:
         if data.files:
-            tally = import_some(game, data.files, layout.games, data, workers)
+            tally = import_some(game, data.files, folder, data, workers)
         else:
             records = _gnugos_games(game, params, workers)
-            tally = Tally(*write_shards(layout.games, game, records))
+            tally = Tally(*write_shards(folder, game, records))
             say(str(tally))
     write_json(layout.tally, vars(tally))
 

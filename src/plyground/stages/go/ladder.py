@@ -9,6 +9,7 @@ from plyground.console import say
 from plyground.files import write_json
 from plyground.games.contract import Game
 from plyground.games.registry import load_game
+from plyground.models.devices import resolve_device
 from plyground.models.model import Model, load_model
 from plyground.play.gtp_player import GtpPlayer, engine_version
 from plyground.play.intervals import mean_with_interval
@@ -36,7 +37,7 @@ CANDIDATES = {"methods": CONTENDERS, "checkpoints": tuple(name for name in CHECK
 def run(params: GoParams, layout: GoLayout, name: str) -> None:
     game, exam = load_game(params.game), getattr(params.ladder, name)
     results = {}
-    with params.pool() as workers:
+    with params.match_pool() as workers:
         for candidate in CANDIDATES.get(name, ["best"]):
             model = load_model(layout.checkpoint(candidate), game)
             cells = sit(game, model, exam, params, workers, f"{name}: {candidate}")
@@ -53,10 +54,11 @@ def sit(
 ) -> dict[tuple[int, float], MatchResult]:
     """A match for each level and komi. The games are shared out evenly, rounded up to whole pairs."""
     komis, plies, random_plies, temperature = PROTOCOLS[exam.protocol]
-    player: Player = PolicyPlayer(game, PolicySpec(temperature=temperature), model, "cpu")
+    device = resolve_device(params.device)
+    player: Player = PolicyPlayer(game, PolicySpec(temperature=temperature), model, device)
     if exam.simulations > 1:
         search = params.evaluate.model_copy(update={"simulations": exam.simulations, "temperature": temperature})
-        player = MctsPlayer(game, search.spec(), model, "cpu")
+        player = MctsPlayer(game, search.spec(), model, device)
     cells = list(product(exam.levels, komis))
     games, matches = 2 * ceil(exam.games / len(cells) / 2), []
     for level, komi in cells:
@@ -85,7 +87,7 @@ def _figures(cells: dict[tuple[int, float], MatchResult]) -> dict[str, Any]:
     ]
     whole = _pooled(cells.values())
     return whole.as_dict() | {
-        "resignations": sum(game.resigned for game in whole.played),
+        "resignations": sum(bool(game.resigned) for game in whole.played),
         "by_level": [{"level": level, **result.as_dict()} for level, result in by_level.items()],
         "by_colour": by_colour,
     }

@@ -1,7 +1,7 @@
 """The first stage: refuse a run that cannot work, and write down the code, the files and the GNU Go that it uses."""
 
 from plyground.games.registry import load_game
-from plyground.models.devices import resolve_device
+from plyground.models.devices import explain_device, resolve_device
 from plyground.play.gtp_player import engine_version
 from plyground.play.specs import GtpSpec
 from plyground.stages.go.dispatch import STAGES
@@ -18,7 +18,9 @@ def check(params: GoParams) -> None:
 
 def run(params: GoParams, layout: GoLayout) -> None:
     check(params)
+    explain_device(params.device)
     game = load_game(params.game)
     version = engine_version(game, GtpSpec(level=1, **params.gnugo.model_dump())) + "\n"
     files = listing_of(params.data.files)
-    write_listings(layout, game, list(STAGES), "stages.go", {"games": files or version, "ladder": version})
+    more = {"games": files or version, "ladder": version}
+    write_listings(layout, game, list(STAGES), "stages.go", more, ("games", "clone", "reinforce", "distil"))

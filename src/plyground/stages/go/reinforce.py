@@ -10,13 +10,15 @@ from plyground.stages.go.layout import CHECKPOINTS, GoLayout
 from plyground.stages.go.learning import save, stream_for
 from plyground.stages.go.params import GoParams
 from plyground.training.ppo import reinforce
+from plyground.training.trainer import limit_threads
 
 
 def run(params: GoParams, layout: GoLayout, name: str) -> None:
     game, device, started = load_game(params.game), resolve_device(params.device), time.monotonic()
+    limit_threads(params.workers)
     parent = load_model(layout.checkpoint(str(CHECKPOINTS[name].parent)), game)
     seed, stream = derive_seed(params.seed, name), stream_for(params, layout, parent)
-    with params.pool(gpu=device != "cpu") as workers:
+    with params.match_pool() as workers:
         label = CHECKPOINTS[name].description
         (model, curve), speed = reinforce(game, parent, getattr(params, name), seed, workers, device, stream, label)
     save(layout, {name: model}, started, curve=curve, moves_per_second=speed)

@@ -1,5 +1,6 @@
 """The Go run's report, its plots, and each model's measured results."""
 
+from plyground.console import say
 from plyground.files import atomic, write_json, write_text
 from plyground.models.model import results_beside
 from plyground.stages.go.findings import Findings, Row
@@ -16,6 +17,8 @@ def run(params: GoParams, layout: GoLayout) -> None:
         save_plots(PLOTS, findings, folder)
     write_text(layout.report, report_text(params, findings))
     write_json(layout.metrics, findings.headlines())
+    for warning in findings.warnings():
+        say(f"Warning: {warning}")
     line = [name for name in CHECKPOINTS if name != "scratch"]
     timeline = [
         {"name": name, "description": CHECKPOINTS[name].description, "results": [_result(findings.exam_of(name), name)]}

@@ -85,6 +85,7 @@ def _training(findings: Findings) -> Iterator[str]:
     tally, training = findings.tally, findings.training
     rejected = ", ".join(f"{count:,} ({reason})" for reason, count in tally["rejected"].items()) or "none"
     yield "## Training"
+    yield from (f"> **Warning.** {warning}" for warning in findings.warnings())
     yield f"Cloning had {tally['games']:,} games, with {tally['positions']:,} positions. Rejected: {rejected}."
     yield table(
         ("Source", "Held-out games", "Moves that `cloned` predicts"),

@@ -5,10 +5,13 @@ from typing import Any
 
 from plyground.files import read_json
 from plyground.models.model import results_beside
+from plyground.play.intervals import Estimate
+from plyground.play.ratings import Pairing, fit_ratings
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 
 Row = dict[str, Any]
+RECENT = 3  # generations
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,21 @@ class Findings:
     @property
     def has_error_rate(self) -> bool:
         return "search_error" in self.best
+
+    @property
+    def opponents(self) -> list[str]:
+        """Those of the parameters, and then any that the ladder grew."""
+        return list(dict.fromkeys(opponent for row in self.evaluations for opponent in row["matches"]))
+
+    def recent_gain(self) -> tuple[int, Estimate]:
+        """A recent generation, and the Elo that the last one has gained on it, by the opponents that both met."""
+        earlier, last = self.evaluations[-RECENT - 1 :][0], self.evaluations[-1]
+        pairings = [
+            Pairing(name, opponent, row["matches"][opponent]["games"], row["matches"][opponent]["score"])
+            for name, row in (("earlier", earlier), ("last", last))
+            for opponent in earlier["matches"].keys() & last["matches"].keys()
+        ]
+        return earlier["generation"], fit_ratings(sorted(pairings), anchor="earlier")["last"]
 
     def headlines(self) -> dict[str, float]:
         keys = ("generation", "elo", "elo_low", "elo_high", "network_error", "search_error")

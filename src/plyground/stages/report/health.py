@@ -2,15 +2,15 @@
 
 from statistics import fmean
 
-from plyground.stages.report.findings import Findings
+from plyground.stages.report.findings import RECENT, Findings, Row
 
-RECENT = 3  # generations
 FEWEST_DISTINCT_GAMES = 0.5
+MOST_EARLY_PASS_LOSSES = 0.05
 OVERFIT_RATIO, OVERFIT_GAP = 1.5, 0.1
 
 
 def warnings_for(findings: Findings) -> list[str]:
-    checks = (_not_learning, _got_worse, _games_repeat, _value_overfits)
+    checks = (_not_learning, _got_worse, _games_repeat, _value_overfits, _passes_early)
     return [warning for check in checks if (warning := check(findings))]
 
 
@@ -56,4 +56,19 @@ def _value_overfits(findings: Findings) -> str | None:
         f"The value head is overfitting: it memorises games. Its loss is {seen:.2f} on games it trained on and "
         f"{held_out:.2f} on held-out ones. Lower train.samples_per_position, or raise selfplay.games or "
         "train.search_value_share."
+    )
+
+
+def _passes_early(findings: Findings) -> str | None:
+    cure = "Raise selfplay.simulations, lower selfplay.noise_weight, and keep selfplay.proofs on."
+    return early_pass_warning(findings.selfplay[-1], "the last generation's games", cure)
+
+
+def early_pass_warning(figures: Row, which_games: str, cure: str) -> str | None:
+    share = figures.get("early_pass_losses", 0.0)
+    if share <= MOST_EARLY_PASS_LOSSES:
+        return None
+    return (
+        f"{share:.0%} of {which_games} were lost by an early pass: one side passed on a board that was mostly "
+        f"empty, and the other passed back and won. Such games teach the komi, and not the game. {cure}"
     )

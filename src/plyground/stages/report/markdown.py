@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from tabulate import tabulate
+
 from plyground.stages.report.findings import Row
 
 
@@ -19,4 +21,4 @@ def code(text: str) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return tabulate(list(rows), header, "github", disable_numparse=True, stralign=None)

@@ -23,10 +23,11 @@ def win_rates(figure: Figure, findings: Findings) -> list[Row]:
         figure.subplots(), f"Score with {findings.best['simulations']} simulations, with 95% intervals"
     )
     table = []
-    for series, opponent in enumerate(findings.best["matches"]):
+    for series, opponent in enumerate(findings.opponents):
         rows = [
             {"generation": row["generation"], "opponent": opponent} | row["matches"][opponent]
             for row in findings.evaluations
+            if opponent in row["matches"]
         ]
         _curve(axes, rows, "score", f"against {opponent}", series)
         table += rows

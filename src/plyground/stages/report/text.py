@@ -1,8 +1,10 @@
 """The report's words and tables."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from statistics import fmean
 
+from plyground.play.ladder import OUTGROWN_SCORE
 from plyground.stages.params import Params, generation_name
 from plyground.stages.report.findings import Findings, Row
 from plyground.stages.report.markdown import code, elo, share, table
@@ -30,6 +32,7 @@ def _summary(params: Params, findings: Findings, warnings: Sequence[str]) -> Ite
         f"With {best['simulations']} simulations its Elo went from {elo(findings.evaluations[0])} to "
         f"**{elo(best)}**, where {code(params.evaluate.opponents[0])} is 0."
     ]
+    lines.append(_recent_progress(findings))
     if findings.has_error_rate:
         lines.append(
             f"Its result-losing moves in solved positions went from {share(findings.evaluations[0], 'search_error')} "
@@ -49,22 +52,41 @@ def _summary(params: Params, findings: Findings, warnings: Sequence[str]) -> Ite
         yield "No warnings: it learnt, its games were varied, and its value head did not memorise them."
 
 
+def _recent_progress(findings: Findings) -> str:
+    earlier, gain = findings.recent_gain()
+    span = f"from {generation_name(earlier)} to {generation_name(findings.evaluations[-1]['generation'])}"
+    if gain.low > 0:
+        return f"It is **still improving**: {span} it gained {elo(gain.as_dict('elo'))} Elo. Add generations to go on."
+    return (
+        f"It has **stopped improving**, as far as these games can tell: {span} its Elo changed by "
+        f"{elo(gain.as_dict('elo'))}. More `evaluate.games` would show a smaller gain."
+    )
+
+
 def _improvement(params: Params, findings: Findings) -> Iterable[str]:
     settings = params.evaluate
+    openings = "random openings of four plies in which neither side can force a win within four more"
+    if settings.openings:
+        openings = f"the openings in {code(Path(settings.openings).name)}"
     yield "## (i) How did it improve?"
     yield (
         f"Each generation played {settings.games} games against each opponent, with {settings.simulations} simulations "
-        f"and proofs {'on' if settings.proofs else 'off'}. Games start from random openings of four plies, each played "
-        "with both colours. A draw scores half a point."
+        f"and proofs {'on' if settings.proofs else 'off'}. Games start from {openings}, each played with both "
+        "colours. A draw scores half a point."
     )
+    if len(findings.opponents) > len(settings.opponents):
+        yield f"A generation that scored over {OUTGROWN_SCORE:.0%} against its last opponent met a stronger one too."
     yield "![Score of each generation against each opponent](plots/win_rates.png)"
     yield "![Elo of each generation](plots/elo.png)"
     yield table(
-        ["Generation", *map(code, settings.opponents), "Elo"],
+        ["Generation", *map(code, findings.opponents), "Elo"],
         (
             [
                 generation_name(row["generation"]),
-                *(share(match, "score") for match in row["matches"].values()),
+                *(
+                    share(row["matches"][name], "score") if name in row["matches"] else ""
+                    for name in findings.opponents
+                ),
                 elo(row),
             ]
             for row in findings.evaluations

@@ -2,7 +2,7 @@
 # Presets: `make repro PRESET=quick`, or `plyground preset NAME`.
 
 game: connect4                    # connect4, othello6, othello8, go9, chess, or NAME for your own games/NAME.py
-seed: 1                           # the same seed gives the same games, whatever the number of workers
+seed: 1                           # the same seed gives the same run, on one kind of CPU with the same workers
 
 network:
   kind: resnet                    # resnet or transformer
@@ -71,6 +71,8 @@ evaluate:                         # experiment (i), for every generation
   opponents: [rollout:sims=100, rollout:sims=1000, rollout:sims=10000]  # weakest first; the first is 0 Elo
   games: 100                      # against each opponent
   baseline_games: 400             # between neighbouring opponents, once, to fix the Elo scale
+  extra_rungs: 2                  # a model that scores over 90% against the last opponent meets up to so many stronger ones
+  openings: null                  # a file of move lists, EPD or PGN; null draws four random plies that are no forced win
 
 solve:                            # ground truth for the error rate; Connect Four brings its own 1,500 positions
   positions: 1000                 # endgames in which the choice of move changes the result
@@ -114,12 +116,12 @@ sweep:                            # for `plyground sweep`; no stage of the main 
       temperature: {low: 0.3, high: 2}
       simulations: {low: 6, high: 64, scale: log}
 
-workers: 0                        # processes for games and trials; 0 is one a core
+workers: 0                        # processes for games and trials, and threads for training; 0 is one a core
 cluster: null                     # a running Ray cluster's HOST:PORT, whose cores are used instead
 device: auto                      # auto (CUDA if there is one), cpu, cuda or mps
 cache_megabytes: 64               # each self-play worker's evaluation cache; 0 turns it off
 tracking:
-  uri: null                       # such as http://HOST:5000, or a database URL; null is SQLite in mlruns/
+  uri: null                       # such as http://HOST:5000, databricks or a database URL; null is SQLite in mlruns/
   experiment: null                # null is the game's name
   run_name: null                  # null is made from the network and the run's hash; a DVC experiment has its own
 

@@ -16,6 +16,7 @@ stages:
     outs:
       - mlruns/receipts/chess/train.txt:
           cache: false
+          persist: true  # or DVC could restore the receipt without filling the store
 
   prepare:
     desc: Check the parameters, and fingerprint each stage's code, the user's files, the parent and Stockfish
@@ -126,6 +127,7 @@ stages:
     outs:
       - mlruns/receipts/chess.txt:
           cache: false
+          persist: true  # or DVC could restore the receipt without filling the store
 
 plots:
   - Training:
