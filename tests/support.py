@@ -17,6 +17,7 @@ REPOSITORY = Path(__file__).parent.parent
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 TICTACTOE = REPOSITORY / "docs" / "examples" / "tictactoe.py"
 RING = FIXTURES / "ring.py"
+SCRIPTS_FOLDER = Path(sys.executable).parent
 
 TINY = [
     *("generations=2", "workers=1", "network.blocks=1", "network.channels=8", "train.batch_size=32"),
@@ -59,8 +60,16 @@ def perfect_result(position):
     return best
 
 
-def environment(bin_folder=Path(sys.executable).parent, **extra):
-    return os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"} | extra
+def environment(bin_folder=SCRIPTS_FOLDER, **extra):
+    """The variables for a command that a test starts.
+
+    Another `bin_folder` or a PYTHONPATH means another copy of the package, which compiles everything for itself.
+    That copy runs without the bounds checks that conftest.py turns on, as it would for a user, at no extra cost.
+    """
+    variables = os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"}
+    if bin_folder != SCRIPTS_FOLDER or "PYTHONPATH" in extra:
+        variables.pop("NUMBA_BOUNDSCHECK", None)
+    return variables | extra
 
 
 def shell(folder, *command, check=True, env=None):
