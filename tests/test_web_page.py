@@ -20,7 +20,7 @@ from browser import (
     visit,
     winner_in,
 )
-from support import TICTACTOE, TINY, set_options
+from support import FIXTURES, TICTACTOE, TINY, set_options
 
 import plyground
 from plyground.cli.web import export_site
@@ -32,6 +32,8 @@ from plyground.server.catalogue import Catalogue
 from plyground.server.runs import named_runs, project_runs, shipped_runs
 
 MARKUP = "<img src=x onerror=boom()>"
+SAVED = json.loads((FIXTURES / "release" / "browser.json").read_text(encoding="utf-8"))
+"""What the first release's page put in localStorage and in its links, and what it then showed of each game."""
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +186,33 @@ def test_neither_a_link_nor_another_line_loses_the_game_in_hand(browser, server)
         page.reload()
         page.get_by_role("button", name="Previous game").click()
         expect(page.locator(".moves button")).to_have_text(["4", "4", "5"])
+
+
+def assert_shows(page, shown):
+    expect(page.locator(".moves button")).to_have_text(shown["moves"])
+    expect(page.get_by_role("status")).to_have_text(shown["status"])
+    for text in shown["texts"]:
+        expect(page.locator("main")).to_contain_text(text)
+
+
+@pytest.mark.parametrize("game", SAVED["shown"])
+def test_a_game_that_the_first_release_saved_opens_whole(browser, server, game):
+    items = [{"name": name, "value": json.dumps(value)} for name, value in SAVED["localStorage"].items()]
+    storage = {"cookies": [], "origins": [{"origin": server.rstrip("/"), "localStorage": items}]}
+    shown = SAVED["shown"][game]
+    with visit(browser, f"{server}#{game}", storage_state=storage) as page:
+        assert_shows(page, shown)
+        assert page.evaluate("document.documentElement.style.colorScheme") == "dark"
+        for label, value in shown["controls"].items():
+            expect(page.get_by_label(label).first).to_have_value(value)
+        page.get_by_role("button", name="Previous game").click()
+        expect(page.locator(".moves button")).to_have_text(shown["previous"])
+
+
+@pytest.mark.parametrize("link", SAVED["links"])
+def test_a_link_that_the_first_release_made_opens_whole(browser, server, link):
+    with visit(browser, server + link) as page:
+        assert_shows(page, SAVED["links"][link])
 
 
 def test_a_users_own_game_gets_a_board_of_text(browser, server, tictactoe):
