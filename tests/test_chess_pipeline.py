@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import torch
 from chess_oracle import pgn_of, random_board
+from promises import assert_promised_keys
+from ruamel.yaml import YAML
 from support import REPOSITORY, mlflow_runs, set_options, steps_of
 
 import plyground
@@ -17,7 +19,7 @@ from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
 from plyground.records.stream import GameStream
 from plyground.stages import runner
-from plyground.stages.params_file import as_text, parse_params, parse_yaml, preset_document, presets
+from plyground.stages.params_file import parse_params, preset_document, presets
 from plyground.training import cloning
 from plyground.training.data import turned
 from plyground.training.losses import supervised_losses
@@ -113,6 +115,7 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
     monkeypatch.setattr(cloning.Watch, "on_train_epoch_end", watch)
     assert (cli(*command)[0], (tmp_path / "model").exists()) == (130, False)
     figures = json.loads(cli(*command)[1])
+    assert_promised_keys("train", figures)
     assert (
         [32 * step for step in seen] == [point["step"] for point in figures["curve"]] == [736 * n for n in range(1, 11)]
     )
@@ -138,21 +141,26 @@ def test_the_twelve_block_network_learns(chess, records):
     assert (losses[-1].policy < losses[0].policy / 3, losses[-1].value < losses[0].value / 3) == (True, True)
 
 
+MARKS_OF_PRESETS = {
+    "quick": {"generate": {"games": 1000}, "network": {"channels": 32}},
+    "nnue": {"network": {"kind": "nnue", "channels": 128}, "train": {"samples": 30_000_000}},
+    "hybrid": {"network": {"kind": "resnet", "encoding": "context"}, "train": {"epochs": 4}},
+    "resnet": {"network": {"blocks": 4, "value": "wdl"}, "train": {"epochs": 4, "target": "played"}},
+    "knightmare": {"network": {"blocks": 12, "channels": 128}, "train": {"epochs": 4, "batch_size": 1024}},
+    "style": {"generate": {"games": 0}, "label": {"games": 0}, "train": {"target": "played"}},
+}
+"""Values that tell each preset from the others. They are written out so that the test does not ask the code."""
+
+
 @pytest.mark.parametrize("name", presets("chess"))
 def test_every_preset_makes_a_project(cli, name, tmp_path):
-    (tmp_path / "a.pgn").write_text("1. e4 *")
-    assert (
-        cli(
-            "init",
-            tmp_path / "lab",
-            "--pipeline",
-            "chess",
-            "--preset",
-            name,
-            "--set",
-            f"data.files={tmp_path / 'a.pgn'}",
-        )[0]
-        == 0
-    )
-    written = parse_params(parse_yaml((tmp_path / "lab" / "params.yaml").read_text(), name), name)
-    assert written.train == parse_params(parse_yaml(as_text(preset_document(name, pipeline="chess")), name), name).train
+    games = tmp_path / "a.pgn"
+    games.write_text("1. e4 *")
+    options = ("--pipeline", "chess", "--preset", name, "--set", f"data.files={games}")
+    status, _, error = cli("init", tmp_path / "lab", *options)
+    assert status == 0, error
+    written = YAML(typ="safe").load(tmp_path / "lab" / "params.yaml")
+    assert (written["pipeline"], written["data"]["files"]) == ("chess", [games.as_posix()])
+    for section, values in MARKS_OF_PRESETS.get(name, {}).items():
+        assert {key: written[section][key] for key in values} == values
+    assert written["parent"] == ("resnet" if name == "style" else None)

@@ -93,16 +93,26 @@ def test_a_search_does_not_take_a_ko_back(go9, player):
 
 
 def test_superko_holds_for_boards_that_exist_only_inside_a_search(go9):
-    def count(boards, mark, depth, passes=0):
+    """Black plays F5 and White captures it from E5. Taking back would repeat the board after the search's first ply."""
+    stones = [vertex for vertex in VERTICES[:PASS] if vertex not in ("A1", "A9", "J1", "J9", "E5", "F5")]
+    black = ",".join(vertex for vertex in stones if vertex < "F")
+    white = ",".join(vertex for vertex in stones if vertex >= "F")
+    root = go9.position(f"black={black} white={white}")
+
+    def count(boards, mark, depth, remembered, passes=0):
+        """Perft under a superko rule that knows only the first `remembered` boards."""
         if depth == 0 or passes == 2:
             return int(depth == 0)
-        news = [new for point in range(81) if (new := after(boards[-1], point, mark)) and new not in boards]
         other = "XO".replace(mark, "")
-        return sum(count([*boards, new], other, depth - 1) for new in news) + count(
-            boards, other, depth - 1, passes + 1
-        )
+        news = [
+            new for point in range(81) if (new := after(boards[-1], point, mark)) and new not in boards[:remembered]
+        ]
+        after_stones = sum(count([*boards, new], other, depth - 1, remembered) for new in news)
+        return after_stones + count(boards, other, depth - 1, remembered, passes + 1)
 
-    assert perft(go9.position(KO), 2) == count([board_of(go9.position(KO))], "X", 2)
+    with_superko = count([board_of(root)], "X", depth=3, remembered=3)
+    with_only_the_root = count([board_of(root)], "X", depth=3, remembered=1)
+    assert perft(root, 3) == with_superko < with_only_the_root
 
 
 @pytest.mark.parametrize(

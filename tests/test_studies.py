@@ -10,6 +10,7 @@ from pathlib import Path
 import optuna
 import psutil
 import pytest
+from promises import assert_promised_keys
 from simulated_studies import simulated_design
 from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, shell, study_trials, wait_until
 
@@ -47,6 +48,7 @@ def family(project):
 
 def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_project):
     found = sweep()
+    assert_promised_keys("sweep", found)
     trials = study_trials(SQLITE, found["study"])
     assert trials[0].params == {"evaluate.c_puct": 0.77, "evaluate.temperature": 0, "evaluate.simulations": 4}
     front = {trial.values[0] for trial in optuna.load_study(study_name=found["study"], storage=SQLITE).best_trials}
@@ -77,9 +79,11 @@ def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails
     found = sweep("sweep.study=training", "network.kind=transformer", "sweep.training.trials=8", space)
     _, _, children = family(empty_project)
     failed = [run for run in children if run.info.status == "FAILED"]
-    assert {run.data.params["network.attention_heads"] for run in failed} <= {"3"}
+    assert {run.data.params["network.attention_heads"] for run in failed} == {"3"}  # 8 channels do not divide by 3
     assert len(failed) == found["trials"]["failed"]
     complete = [run.data for run in children if run.info.status == "FINISHED"]
+    assert {run.params["network.attention_heads"] for run in complete} == {"2", "4"}
+    assert_promised_keys("sweep of training", found)
     assert [run.metrics["compute"] for run in complete] == pytest.approx([12_000] * len(complete), rel=0.05)
     games = sorted((int(run.params["selfplay.simulations"]), run.metrics["games"]) for run in complete)
     assert games[0][0] < games[-1][0]
@@ -91,6 +95,7 @@ def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails
 def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
     game, grid = f"game={TICTACTOE}", ["--grid", "c_puct=1,2", "selfplay.games=8", "--seeds", 2]
     found = sweep(game, options=grid)
+    assert_promised_keys("sweep --grid", found)
     _, _, children = family(empty_project)
     assert [(run.data.tags["setting"][:17], run.data.params["seed"]) for run in children] == [
         (f"selfplay.c_puct={c_puct}", seed) for seed in "12" for c_puct in "12"
@@ -102,6 +107,7 @@ def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
 
     options = ["--games", 20, *set_options(*TINY_STUDY, game)]
     compared = json.loads(cli("compare", found["study"], "--json", *options)[1])
+    assert_promised_keys("compare", compared)
     assert len(compared["matches"]) == 6
     assert all(run["params"].keys() == {"seed", "selfplay.c_puct"} for run in compared["runs"])
     assert all(len(row["runs"]) == 2 and row["elo_low"] < row["elo_high"] for row in compared["settings"])
