@@ -13,12 +13,17 @@ COPY --from=front-end /web/dist/ /build/src/plyground/server/front_end/
 # Serving needs none of the training libraries, which would add gigabytes.
 RUN pip install --no-cache-dir --no-deps /build \
     && pip install --no-cache-dir --constraint /build/constraints.txt \
-    flask numba onnxruntime platformdirs psutil pyarrow pydantic rich ruamel.yaml safetensors scipy typer waitress \
-    && rm -r /build
+    charset-normalizer chess flask joblib numba onnxruntime platformdirs psutil pyarrow pydantic rich ruamel.yaml \
+    safetensors scipy tabulate typer waitress \
+    && rm -r /build \
+    && install --directory --mode 777 /var/cache/plyground \
+    && chmod 755 /home/player
 USER player
 WORKDIR /home/player
 # Compiled once, here, for any CPU: otherwise each new container would compile for a minute or two.
 ENV NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES="" PORT=7860
-RUN ["plyground", "serve", "--compile-only"]
+# A host may run the image under any user id, and Numba reads a cache only if it can also write to it.
+ENV NUMBA_CACHE_DIR=/var/cache/plyground
+RUN umask 000 && plyground serve --compile-only
 EXPOSE 7860
 CMD ["plyground", "serve", "--host", "0.0.0.0"]

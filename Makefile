@@ -9,6 +9,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+CHECK_PYTHON := import sys; v = sys.version_info[:3]; fits = (3, 11) <= v < (3, 15) and v != (3, 14, 1); \
+	sys.exit(0 if fits else 'Plyground needs Python 3.11 to 3.14, except 3.14.1, and this is %d.%d.%d. ' % v \
+	+ 'Delete $(VENV) if it exists, and name another, as in: make repro PYTHON=python3.13')
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
@@ -43,7 +46,7 @@ web/dist/index.html: web/node_modules/.package-lock.json $(wildcard web/index.ht
 	cd web && npm run --silent build
 
 $(VENV)/installed: pyproject.toml constraints.txt
-	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Plyground needs Python 3.11+: set PYTHON=.')"
+	@$(if $(wildcard $(BIN)),$(BIN)/python,$(PYTHON)) -c "$(CHECK_PYTHON)"
 	@echo "Installing into $(VENV); the first time, this takes a few minutes."
 	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
 	$(if $(TORCH_INDEX),$(INSTALL) --no-deps -i $(TORCH_INDEX) torch)
