@@ -125,7 +125,9 @@ def mlflow_runs(project):
     """The client and the runs of a project's store."""
     from mlflow import MlflowClient
 
-    uri = f"sqlite:///{(project / 'mlruns' / 'mlflow.db').as_posix()}"
+    from plyground.databases import sqlite_url
+
+    uri = sqlite_url(project / "mlruns" / "mlflow.db")
     client = MlflowClient(uri, uri)
     return client, client.search_runs([experiment.experiment_id for experiment in client.search_experiments()])
 
