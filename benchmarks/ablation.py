@@ -18,16 +18,16 @@ import torch
 import yaml
 
 import plyground
-from plyground.console import silence
-from plyground.files import read_json
-from plyground.play.ground_truth import error_rate
+from plyground.arena.error_rate import error_rate
 from plyground.records.solved import read_solved
 from plyground.stages import initialise, selfplay, train
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
+from plyground.stats.means import Mean
 from plyground.studies.space import with_setting
-from plyground.studies.uncertainty import Mean
-from plyground.workers import Workers
+from plyground.system.console import silence
+from plyground.system.files import read_json
+from plyground.system.workers import Workers
 
 GAME = plyground.game("connect4")
 GENERATIONS, FIRST_GAMES_A_SECOND, SIMULATIONS = 6, 12, 32

@@ -13,10 +13,10 @@ import numpy as np
 import pyspiel
 
 import plyground
-from plyground.play.players import Decision, Player
-from plyground.play.ratings import Pairing, fit_ratings
-from plyground.play.seeds import derive_seed
-from plyground.play.specs import RolloutSpec
+from plyground.players.player import Decision, Player
+from plyground.players.specs import RolloutSpec
+from plyground.stats.elo import Pairing, fit_ratings
+from plyground.system.seeds import derive_seed
 
 DEFAULT_CONSTANT = RolloutSpec().c
 

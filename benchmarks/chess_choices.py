@@ -14,15 +14,15 @@ from pathlib import Path
 import torch
 
 import plyground
-from plyground.importers.puzzle_files import read_puzzles
-from plyground.models.model import load_model
-from plyground.play.prediction import top_1_accuracy
-from plyground.play.puzzles import puzzle_accuracy
+from plyground.arena.puzzles import puzzle_accuracy
+from plyground.formats.puzzle_files import read_puzzles
+from plyground.learning.export import random_model
+from plyground.learning.prediction import top_1_accuracy
+from plyground.learning.supervised import train_on_records
+from plyground.models.folder import load_model
 from plyground.records.stream import GameStream
 from plyground.stages.training_job import training_job
-from plyground.training.export import random_model
-from plyground.training.supervised import train_on_records
-from plyground.workers import Workers
+from plyground.system.workers import Workers
 
 CHESS = plyground.game("chess")
 CHANGES = {

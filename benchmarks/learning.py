@@ -12,13 +12,13 @@ import time
 from pathlib import Path
 
 import plyground
-from plyground.console import silence
-from plyground.play.ground_truth import error_rate
+from plyground.arena.error_rate import error_rate
 from plyground.records.solved import read_solved
 from plyground.stages import initialise, selfplay, solve, train
 from plyground.stages.layout import Layout
 from plyground.stages.params_file import params_for_command
-from plyground.workers import Workers
+from plyground.system.console import silence
+from plyground.system.workers import Workers
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import plyground
-from plyground.files import read_text
 from plyground.games.perft import perft
+from plyground.system.files import read_text
 
 
 def tables(path: Path) -> Iterator[tuple[str, dict[int, int]]]:

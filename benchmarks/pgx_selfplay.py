@@ -13,7 +13,7 @@ import numpy as np
 import pgx
 from pgx.experimental import auto_reset
 
-from plyground.models.model import ModelInfo
+from plyground.models.folder import ModelInfo
 from plyground.networks.heads import DENSE_CHANNELS, VALUE_UNITS
 
 BATCH = 256

@@ -13,11 +13,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import plyground
-from plyground.models.model import Model, find_model, load_model
-from plyground.play.selfplay import SelfPlay, self_play
+from plyground.models.folder import Model, find_model, load_model
+from plyground.self_play.selfplay import SelfPlay, self_play
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
-from plyground.workers import Workers
+from plyground.system.workers import Workers
 
 GAME, ROUNDS = plyground.game("connect4"), 3
 

@@ -13,15 +13,15 @@ from types import SimpleNamespace
 import numpy as np
 import optuna
 
-from plyground.console import silence
-from plyground.play.intervals import mean_with_interval
 from plyground.stages.params import Params
+from plyground.stats.intervals import mean_with_interval
 from plyground.studies.design import design_study
 from plyground.studies.play_trials import PlayTrials
 from plyground.studies.sweep import conduct
 from plyground.studies.training_trials import TrainingTrials
 from plyground.studies.trials import CHECKPOINTS, Outcome
-from plyground.workers import Workers
+from plyground.system.console import silence
+from plyground.system.workers import Workers
 
 GOOD_C_PUCT = 2.5
 """The gain is planted above this: in about a quarter of each default space, and not at the current setting."""

@@ -12,12 +12,12 @@ from pathlib import Path
 import psutil
 
 import plyground
+from plyground.arena.speed import ROLLOUTS, rollout_speed
 from plyground.models.evaluators import search_for
-from plyground.models.model import find_model, load_model
-from plyground.play.selfplay import SelfPlay, self_play
-from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.play.speed import ROLLOUTS, rollout_speed
-from plyground.workers import Workers
+from plyground.models.folder import find_model, load_model
+from plyground.self_play.selfplay import SelfPlay, self_play
+from plyground.self_play.settings import SelfPlaySettings
+from plyground.system.workers import Workers
 
 SIMULATIONS = 64
 SECONDS = 3.0

@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import fmean
 
 import plyground
-from plyground.play.ground_truth import error_rate
-from plyground.play.intervals import mean_with_interval
-from plyground.play.seeds import derive_seed
+from plyground.arena.error_rate import error_rate
 from plyground.records.solved import read_solved
-from plyground.workers import Workers
+from plyground.stats.intervals import mean_with_interval
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 MATCHES = {"rollout:sims=10000": 32, "minimax:depth=4": 100}  # each opponent, and our simulations against it
 SOLVED_SIMULATIONS = 600

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from plyground.errors import UserError
 from plyground.server.app import new_server
 from plyground.server.site import front_end
+from plyground.system.errors import UserError
 
 CHOICES = """() => document.querySelector(".status.over") ? "over" : document.querySelector(".chess")?.dataset.legal
     ?? [...document.querySelectorAll(".legal, [data-move=pass]:enabled")].map((one) => one.dataset.move).join(" ")"""

@@ -32,7 +32,7 @@ def chess():
 
 
 def _program(name):
-    from plyground.play.programs import find_program
+    from plyground.players.programs import find_program
 
     try:
         return find_program(name)[0]
@@ -63,8 +63,8 @@ def ring():
 @pytest.fixture(scope="session")
 def model(connect4):
     """A small Connect Four network with random weights."""
+    from plyground.learning.export import random_model
     from plyground.networks.settings import NetworkSettings
-    from plyground.training.export import random_model
 
     return random_model(connect4, NetworkSettings(blocks=1, channels=16, encoding="stones"), seed=0)
 

@@ -125,7 +125,7 @@ def mlflow_runs(project):
     """The client and the runs of a project's store."""
     from mlflow import MlflowClient
 
-    from plyground.databases import sqlite_url
+    from plyground.system.databases import sqlite_url
 
     uri = sqlite_url(project / "mlruns" / "mlflow.db")
     client = MlflowClient(uri, uri)

@@ -15,13 +15,13 @@ import pytest
 from support import TICTACTOE, TINY_STUDY, kill_family, wait_until
 
 import plyground
-from plyground.models.model import find_model, load_model
-from plyground.play.selfplay import SelfPlay, self_play
-from plyground.play.selfplay_settings import SelfPlaySettings
+from plyground.models.folder import find_model, load_model
+from plyground.self_play.selfplay import SelfPlay, self_play
+from plyground.self_play.settings import SelfPlaySettings
 from plyground.stages.params_file import params_for_command
 from plyground.studies.design import design_grid
 from plyground.studies.trials import Attempt
-from plyground.workers import Workers
+from plyground.system.workers import Workers
 
 HEAD = "127.0.0.1:6379"
 

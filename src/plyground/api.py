@@ -5,18 +5,18 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from plyground.errors import UserError
-from plyground.games.contract import Game
+from plyground.arena.match import OPENING_PLIES, Match, MatchResult, play_matches, play_until_decided
+from plyground.formats.openings import read_openings
+from plyground.games.game import Game
 from plyground.games.registry import load_game
-from plyground.importers.openings import read_openings
 from plyground.models.devices import Device
-from plyground.play.factory import make_player
-from plyground.play.matches import OPENING_PLIES, Match, MatchResult, play_matches, play_until_decided
-from plyground.play.players import Player
-from plyground.play.sequential import SequentialTest
-from plyground.settings import Settings
+from plyground.players.kinds import make_player
+from plyground.players.player import Player
 from plyground.stages.store import locate_model
-from plyground.workers import ClusterAddress, Workers
+from plyground.stats.sprt import SequentialTest
+from plyground.system.errors import UserError
+from plyground.system.settings import Settings
+from plyground.system.workers import ClusterAddress, Workers
 
 __all__ = ["UserError", "game", "match", "player"]
 

@@ -11,7 +11,7 @@ from plyground.cli.options import AsJson, GameName, Handicap, Komi, Openings, Pl
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
-    from plyground.play.players import Decision
+    from plyground.players.player import Decision
 
 
 def match(
@@ -36,7 +36,7 @@ def match(
     as_json: AsJson = False,
 ) -> None:
     """Play A against B, each opening with both colours."""
-    from plyground.play.saving import prepare_to_save, save_games
+    from plyground.arena.saving import prepare_to_save, save_games
 
     if save:
         prepare_to_save(save, plyground.game(game))
@@ -72,9 +72,9 @@ def analyse(
     as_json: AsJson = False,
 ) -> None:
     """A player's move, value and policy for each position."""
-    from plyground.play.analysis import analyse
+    from plyground.arena.analysis import analyse
     from plyground.records.position_list import read_positions
-    from plyground.workers import Workers
+    from plyground.system.workers import Workers
 
     analyst = plyground.player(game, player)
     listed = read_positions(positions, analyst.game, analyst.game.start_with(komi=komi, handicap=handicap))
@@ -117,18 +117,18 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """The speed of self-play and of plain MCTS on this machine."""
-    from plyground.models.model import load_model, shipped_models
+    from plyground.arena.speed import measure_speed
+    from plyground.models.folder import load_model, shipped_models
     from plyground.networks.settings import NetworkSettings
-    from plyground.play.selfplay_settings import SelfPlaySettings
-    from plyground.play.speed import measure_speed
+    from plyground.self_play.settings import SelfPlaySettings
     from plyground.stages.store import locate_model
-    from plyground.workers import Workers
+    from plyground.system.workers import Workers
 
     loaded = plyground.game(game)
     if model or shipped_models(loaded):
         network = load_model(locate_model(loaded, model or "default"), loaded)
     else:
-        from plyground.training.export import random_model
+        from plyground.learning.export import random_model
 
         network = random_model(loaded, NetworkSettings(), seed=0)
     with Workers(workers) as pool:
@@ -165,7 +165,7 @@ def perft(
 
 def check(game: GameName) -> None:
     """Test a game against the game contract."""
-    from plyground.games.conformance import check_game
+    from plyground.games.check import check_game
 
     loaded = plyground.game(game)
     check_game(loaded)

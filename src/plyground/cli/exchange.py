@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import plyground
 from plyground.cli.options import AsJson, GameName, PlayerSpec, WorkerCount
-from plyground.errors import UserError
+from plyground.system.errors import UserError
 
 Rating = Annotated[str | None, Option(help="For both players: a number, or a rank such as 3k or 1d.")]
 Seconds = Annotated[float | None, Option(help="For chess: a player's seconds for 40 moves; 3+2 is 260.")]
@@ -38,8 +38,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Turn game files into records. Repeated games are dropped."""
-    from plyground.importers.importing import format_for, import_games
-    from plyground.workers import Workers
+    from plyground.formats.importing import format_for, import_games
+    from plyground.system.workers import Workers
 
     options = {"min_rating": min_rating, "max_rating": max_rating, "min_time": min_time, "max_time": max_time}
     words = {"evaluation_side": evaluation_side, "evaluation_unit": evaluation_unit}

@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 import plyground
 from plyground.cli.options import AsJson, Engine, Overrides, Seed, WorkerCount
-from plyground.errors import UserError
+from plyground.system.errors import UserError
 
 if TYPE_CHECKING:
-    from plyground.games.contract import Game
+    from plyground.games.game import Game
 
 Records = Annotated[list[Path], Argument(metavar="RECORDS...", help="Folders of records, as `import` writes them.")]
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder. If it is stopped, the same command carries on.")]
@@ -28,10 +28,10 @@ def generate(
     as_json: AsJson = False,
 ) -> None:
     """Let a UCI engine play chess against itself, keeping each search as a label."""
-    from plyground.play.labelling import EngineGames, play_labelled_games
-    from plyground.play.specs import UciSpec
+    from plyground.players.specs import UciSpec
     from plyground.records.shards import check_unused
-    from plyground.workers import Workers
+    from plyground.self_play.labelling import EngineGames, play_labelled_games
+    from plyground.system.workers import Workers
 
     check_unused(out)
     spec = UciSpec.parse({"command": engine, "depth": depth}, "generate")
@@ -51,10 +51,10 @@ def label(
     as_json: AsJson = False,
 ) -> None:
     """Let a UCI engine name the best move and the value of each position."""
-    from plyground.play.labelling import label_records
-    from plyground.play.specs import UciSpec
+    from plyground.players.specs import UciSpec
     from plyground.records.shards import check_unused
-    from plyground.workers import Workers
+    from plyground.self_play.labelling import label_records
+    from plyground.system.workers import Workers
 
     check_unused(out)
     spec = UciSpec.parse({"command": engine, "depth": depth, "timeout": timeout}, "label")
@@ -72,20 +72,20 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a model on records. --set takes the chess pipeline's `network`, `train`, `seed` and `device`."""
-    from plyground.files import write_json
     from plyground.models.devices import explain_device, resolve_device
-    from plyground.models.model import load_model, results_beside
+    from plyground.models.folder import load_model, results_beside
     from plyground.records.shards import check_unused
     from plyground.stages.store import locate_model
     from plyground.stages.training_job import parent_in, training_job
+    from plyground.system.files import write_json
 
     check_unused(out)
     game, model = _game_of(records), model or parent_in(preset)
     parent = load_model(locate_model(game, model), game) if model else None
     job = training_job(game, parent, preset, overrides or [])
-    from plyground.training.export import random_model
-    from plyground.training.supervised import train_on_records
-    from plyground.training.trainer import limit_threads
+    from plyground.learning.export import random_model
+    from plyground.learning.supervised import train_on_records
+    from plyground.learning.trainer import limit_threads
 
     explain_device(job.device)
     limit_threads(workers)
@@ -106,8 +106,8 @@ def book(
     as_json: AsJson = False,
 ) -> None:
     """Build an opening book from records."""
-    from plyground.files import read_text
-    from plyground.play.book import MAX_BYTES, BookSettings, build_book
+    from plyground.formats.books import MAX_BYTES, BookSettings, build_book
+    from plyground.system.files import read_text
 
     if out.suffix.lower() != ".json":
         raise UserError(f"A book is written as JSON, so {out} needs the suffix .json.")

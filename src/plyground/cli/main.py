@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from plyground.cli import engines, exchange, learning, pipeline, rating, studies, terminal_game, web
-from plyground.console import say
-from plyground.errors import UserError
+from plyground.system.console import say
+from plyground.system.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (

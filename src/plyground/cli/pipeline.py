@@ -10,8 +10,8 @@ from typer import Argument, Exit, Option
 
 from plyground.cli.options import PRESETS, Overrides, PresetName
 from plyground.cli.under_dvc import follow_dvc
-from plyground.console import say
-from plyground.errors import UserError
+from plyground.system.console import say
+from plyground.system.errors import UserError
 
 UI_PORTS = range(5000, 5100)  # on macOS, AirPlay has 5000
 

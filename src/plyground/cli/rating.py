@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import plyground
 from plyground.cli.options import AsJson, Engine, Openings, PlayerSpec, Seed, WorkerCount
-from plyground.errors import UserError, excerpt
+from plyground.system.errors import UserError, excerpt
 
 
 def elo(
@@ -27,11 +27,11 @@ def elo(
     as_json: AsJson = False,
 ) -> None:
     """Rate a chess player against an engine's UCI_Elo levels. It is no human rating."""
-    from plyground.importers.openings import read_openings
-    from plyground.play.elo import EloSettings, rate
-    from plyground.play.saving import prepare_to_save, save_matches
-    from plyground.play.specs import UciSpec
-    from plyground.workers import Workers
+    from plyground.arena.gauntlet import EloSettings, rate
+    from plyground.arena.saving import prepare_to_save, save_matches
+    from plyground.formats.openings import read_openings
+    from plyground.players.specs import UciSpec
+    from plyground.system.workers import Workers
 
     game, chain = plyground.game("chess"), [player, *(via or [])]
     if twice := [text for text in chain if chain.count(text) > 1]:
@@ -59,9 +59,9 @@ def puzzles(
     as_json: AsJson = False,
 ) -> None:
     """How many chess puzzles a player solves, by rating band."""
-    from plyground.importers.puzzle_files import read_puzzles
-    from plyground.play.puzzles import puzzle_accuracy
-    from plyground.workers import Workers
+    from plyground.arena.puzzles import puzzle_accuracy
+    from plyground.formats.puzzle_files import read_puzzles
+    from plyground.system.workers import Workers
 
     solver = plyground.player("chess", player)
     with Workers(workers) as pool:

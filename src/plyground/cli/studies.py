@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from plyground.cli.options import AsJson, Overrides, PresetName, Seed
 from plyground.cli.under_dvc import follow_dvc
-from plyground.console import say
-from plyground.errors import UserError, excerpt
+from plyground.system.console import say
+from plyground.system.errors import UserError, excerpt
 
 GRID_SEEDS = 3
 
@@ -36,9 +36,9 @@ def sweep(
     follow_dvc(project)
     out, plan = (path and Path(os.path.relpath(path, project)) if project != Path() else path for path in (out, plan))
     _enter(project)
-    from plyground.files import write_json
     from plyground.stages.params_file import params_for_command
     from plyground.studies.design import design_grid, design_study
+    from plyground.system.files import write_json
 
     params = params_for_command(preset, overrides or [])
     design = design_grid(params, grid + (more or []), seeds or GRID_SEEDS) if grid else design_study(params)

@@ -9,11 +9,11 @@ from typer import Option
 import plyground
 from plyground.cli.engines import opinion
 from plyground.cli.options import GameName, Handicap, Komi
-from plyground.errors import UserError
+from plyground.system.errors import UserError
 
 if TYPE_CHECKING:
     from plyground.games.position import Position
-    from plyground.play.players import Player
+    from plyground.players.player import Player
 
 
 MOST_LISTED = 20
@@ -35,7 +35,7 @@ def play(
 ) -> None:
     """Play against an engine. Type a move, or hint, undo or quit."""
     from plyground.games.position import RESIGN
-    from plyground.models.model import shipped_models
+    from plyground.models.folder import shipped_models
 
     rules = plyground.game(game)
     usual = "alphabeta:seconds=0.5,book=default" if rules.has_tactics else "mcts:model=default,sims=400"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typer import Exit
 
 import plyground
-from plyground.files import read_text
+from plyground.system.files import read_text
 
 
 def follow_dvc(project: Path) -> None:
@@ -29,7 +29,7 @@ def _exit_with_dvc() -> None:
     """A killed DVC would leave its stage running, to write over the files of the next run."""
     import psutil
 
-    from plyground.workers import exit_with
+    from plyground.system.workers import exit_with
 
     for ancestor in psutil.Process().parents()[:6]:  # a shell and, on Windows, launchers stand between
         try:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import plyground
-from plyground.console import say
-from plyground.errors import UserError
+from plyground.system.console import say
+from plyground.system.errors import UserError
 
 if TYPE_CHECKING:
     from plyground.server.runs import Run

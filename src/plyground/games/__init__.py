@@ -1,7 +1,7 @@
 """Rules, encodings, symmetries and notation. The names here are all that a game's file needs."""
 
 from plyground.games.compiling import rule
-from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.game import Encoding, Game, Kernels
 from plyground.games.notation import grid, square_names
 from plyground.games.symmetries import Symmetries, mirror_symmetries, square_symmetries
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from plyground.games.arrays import Floats, Ints
 from plyground.games.bits import GOLDEN_RATIO, ZERO, scramble
 from plyground.games.compiling import kernel
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line
 from plyground.games.rules import Rules, encode
 

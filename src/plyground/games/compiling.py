@@ -14,13 +14,13 @@ from numba import njit
 from numba.core import caching, config, dispatcher
 from numba.extending import register_jitable
 
-from plyground.console import say
-from plyground.files import digest
+from plyground.system.console import say
+from plyground.system.files import digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
-PACKAGES_WITH_KERNELS = ("games", "search", "records")
+PACKAGES_WITH_KERNELS = ("games", "search", "records", "self_play")
 CACHE_CURE = "Set NUMBA_CACHE_DIR to a folder that you can write to."
 
 
@@ -87,7 +87,8 @@ def _choose_cache_folder() -> None:
             _check_writable(spare)
         except OSError:
             _warn_of_no_cache(error.strerror)
-            dispatcher.Dispatcher.enable_caching = lambda _: None  # Numba has no setting that turns `cache=True` off
+            # Numba has no setting that turns `cache=True` off.
+            dispatcher.Dispatcher.enable_caching = lambda self: None  # type: ignore[method-assign]
             return
         say(
             f"Warning: compiled code cannot be kept in {wanted} ({error.strerror}), so it goes to {spare}. {CACHE_CURE}"

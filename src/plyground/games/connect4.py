@@ -11,7 +11,7 @@ import numpy as np
 from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import count_bits
 from plyground.games.compiling import kernel
-from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.game import Encoding, Game, Kernels
 from plyground.games.notation import grid
 from plyground.games.symmetries import mirror_symmetries
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from plyground.games.arrays import Ints
 from plyground.games.compiling import kernel
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.rules import Rules, legal_moves, outcome, play, repetition_key
 
 

@@ -9,13 +9,13 @@ from functools import partial
 
 import numpy as np
 
-from plyground.errors import UserError
 from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
 from plyground.games.compiling import kernel
-from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.game import Encoding, Game, Kernels
 from plyground.games.notation import grid, square_names
 from plyground.games.symmetries import square_symmetries
+from plyground.system.errors import UserError
 
 # The fields of a state. PLAYABLE is kept up to date by `play`, because nearly every kernel needs it.
 MINE, THEIRS, PLAYABLE, BOARD, SIZE, SIDE = range(6)

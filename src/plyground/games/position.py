@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt
 from plyground.games.arrays import Ints, State
 from plyground.games.compiling import entry_point
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line, can_end, moves_at, outcome_at, push
 from plyground.games.rules import Rules, repetition_key
+from plyground.system.errors import UserError, excerpt
 
 START = "start"
 NO_MOVE = -1

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-from plyground.errors import UserError, excerpt, suggest
-from plyground.files import digest
-from plyground.games.contract import Game
+from plyground.games.game import Game
+from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.files import digest
 
 BUILT_IN = {"connect4": "connect4", "othello6": "othello", "othello8": "othello", "go9": "go", "chess": "chess"}
 USERS_GAMES = Path("games")

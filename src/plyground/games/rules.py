@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 import numpy as np
 from numba.extending import overload
 
-from plyground.files import digest
 from plyground.games.arrays import Floats, Ints, State
 from plyground.games.compiling import kernel_sources_digest
+from plyground.system.files import digest
 
 if TYPE_CHECKING:
-    from plyground.games.contract import Game
+    from plyground.games.game import Game
 
 
 class Rules(NamedTuple):

@@ -5,8 +5,8 @@ import shutil
 from functools import cache
 from typing import Literal
 
-from plyground.console import say
-from plyground.errors import UserError
+from plyground.system.console import say
+from plyground.system.errors import UserError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 

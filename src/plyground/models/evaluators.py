@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 import onnxruntime
 
-from plyground.console import say
 from plyground.games.arrays import Floats
-from plyground.games.conformance import planes_of
-from plyground.games.contract import Game
+from plyground.games.check import planes_of
+from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.guided import GuidedSearch
+from plyground.system.console import say
 
 Precision = Literal["auto", "int8", "float16", "float32"]
 PROBE_GAMES = 16

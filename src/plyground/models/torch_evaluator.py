@@ -4,7 +4,7 @@ import safetensors.torch
 import torch
 
 from plyground.games.arrays import Floats
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.networks.network import Network
 
 

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from plyground.settings import Settings
+from plyground.system.settings import Settings
 
 
 class NetworkSettings(Settings):

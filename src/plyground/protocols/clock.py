@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from plyground.play.alphabeta_player import AlphaBetaPlayer
-from plyground.play.players import MctsPlayer, Player, RolloutPlayer
+from plyground.players.alphabeta import AlphaBetaPlayer
+from plyground.players.player import MctsPlayer, Player, RolloutPlayer
 
 SAFE_SHARE = 0.8
 SHORTEST_SECONDS = 0.005

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.go.setups import Setup, setup_of
 from plyground.games.position import Position, start_position
 

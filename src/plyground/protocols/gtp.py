@@ -9,19 +9,19 @@ from importlib.metadata import version
 from math import isfinite
 from pathlib import Path
 
-from plyground.errors import UserError
+from plyground.formats.filters import RejectedError
+from plyground.formats.sgf import read_main_line
+from plyground.formats.sgf_text import split_games
+from plyground.formats.sources import open_all
 from plyground.games.go.counting import score_text
 from plyground.games.go.points import POINTS, SIZE
 from plyground.games.go.rules import WHITE
 from plyground.games.go.setups import COLOURS, VERTICES, Setup, parse_komi, setup_of, star_points
 from plyground.games.position import RESIGN
-from plyground.importers.filters import RejectedError
-from plyground.importers.sgf import read_main_line
-from plyground.importers.sgf_text import split_games
-from plyground.importers.sources import open_all
-from plyground.play.players import Player
+from plyground.players.player import Player
 from plyground.protocols.clock import Clock, hurried
 from plyground.protocols.free_board import FreeBoard
+from plyground.system.errors import UserError
 
 FEWEST_MOVES_TO_COME = 12
 

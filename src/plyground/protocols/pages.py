@@ -3,16 +3,16 @@
 import io
 from typing import Any
 
-from plyground.errors import UserError
+from plyground.formats.filters import ChessFilters, RejectedError
+from plyground.formats.pgn import read_game
+from plyground.formats.pgn_text import RESULTS, read_main_line, split_games
 from plyground.games.chess.board import CLOCK
 from plyground.games.chess.fen import as_fen
 from plyground.games.chess.rules import FIFTY_MOVES
 from plyground.games.chess.san import is_check, san
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position, start_position
-from plyground.importers.filters import ChessFilters, RejectedError
-from plyground.importers.pgn import read_game
-from plyground.importers.pgn_text import RESULTS, read_main_line, split_games
+from plyground.system.errors import UserError
 
 KEPT_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "BlackElo", "ECO", "TimeControl")
 RESULT_TAGS = {1.0: "1-0", 0.0: "1/2-1/2", -1.0: "0-1", None: "*"}

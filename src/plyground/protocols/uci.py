@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from plyground.errors import UserError, excerpt
 from plyground.games.chess.fen import START, as_fen
 from plyground.games.chess.san import read_move
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position, start_position
-from plyground.play.alphabeta_player import AlphaBetaPlayer
-from plyground.play.book_player import BookPlayer
-from plyground.play.outside import OutsidePlayer
-from plyground.play.players import Player
+from plyground.players.alphabeta import AlphaBetaPlayer
+from plyground.players.book import BookPlayer
+from plyground.players.engine import OutsidePlayer
+from plyground.players.player import Player
 from plyground.protocols.uci_options import CHECKS, SPINS, greeting
 from plyground.protocols.uci_search import Thought
+from plyground.system.errors import UserError, excerpt
 
 PLIES_KEPT = 100
 """Of a longer game, at least this many plies are kept, which is all that a repetition can span."""

@@ -9,14 +9,14 @@ from math import inf
 
 import numpy as np
 
-from plyground.errors import UserError
 from plyground.games.arrays import Ints
 from plyground.games.chess.moves import UCI_NAMES
 from plyground.games.position import Position
 from plyground.games.scores import centipawns_of
-from plyground.play.players import Decision, Player
-from plyground.play.specs import MAX_SECONDS
+from plyground.players.player import Decision, Player
+from plyground.players.specs import MAX_SECONDS
 from plyground.search.budget import Progress
+from plyground.system.errors import UserError
 
 MOVES_TO_COME = 25
 SIMULATIONS_PER_DEPTH = 200

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from plyground.games.arrays import Floats, Ints
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.records.plies import Plies, plies_of, value_targets
 from plyground.records.record import GameRecord
 from plyground.records.replay import replay

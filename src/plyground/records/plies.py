@@ -8,13 +8,13 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-from plyground.errors import UserError
 from plyground.games.arrays import Floats, Ints
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line
 from plyground.games.position import start_position
 from plyground.records.record import UNEARNED_ENDINGS, GameRecord
 from plyground.records.shards import as_table
+from plyground.system.errors import UserError
 
 
 class Plies(NamedTuple):

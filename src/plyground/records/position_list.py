@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import UserError, excerpt
-from plyground.files import read_text
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import START, Position
 from plyground.records.tables import FEN
+from plyground.system.console import say
+from plyground.system.errors import UserError, excerpt
+from plyground.system.files import read_text
 
 MAX_POSITIONS = 100_000
 AFTER_FEN = re.compile(r"""\s*(?:$|["',;\t|#]|(?!moves\b)[a-z]{2,}\d?\s|c\d\s|[a-z]\w*\s[^;]*;)""", re.IGNORECASE)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from plyground.games.arrays import Ints
 from plyground.games.compiling import entry_point
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line, empty_line, moves_at, push
 from plyground.games.rules import Rules, bit_set, gain, in_check
 from plyground.records.plies import misfit, plies_of, value_targets

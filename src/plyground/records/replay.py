@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from plyground.games.arrays import Ints
 from plyground.games.canonical import Viewer, look_at, new_viewer
 from plyground.games.compiling import entry_point, kernel
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line, empty_line, moves_at, outcome_at, push
 from plyground.games.rules import Rules
 from plyground.records.plies import Plies, misfit

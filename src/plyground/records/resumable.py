@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from plyground.console import progress, say
-from plyground.files import remove
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.records.record import GameRecord
 from plyground.records.shards import read_shard, write_shard, write_shards
-from plyground.workers import Workers
+from plyground.system.console import progress, say
+from plyground.system.files import remove
+from plyground.system.workers import Workers
 
 Task = TypeVar("Task")
 

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from plyground.errors import UserError
-from plyground.files import atomic
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.records.record import GameRecord
+from plyground.system.errors import UserError
+from plyground.system.files import atomic
 
 FORMAT_VERSION = 1
 GAMES_PER_SHARD, GAMES_PER_BATCH = 4096, 256

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from plyground.errors import UserError, excerpt
-from plyground.files import read_text, write_csv
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.records.tables import separator_of, split_cells
+from plyground.system.errors import UserError, excerpt
+from plyground.system.files import read_text, write_csv
 
 COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")
 """A spreadsheet's errors, such as #REF!, are not comments."""

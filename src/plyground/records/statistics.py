@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import log
 from statistics import fmean
 
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import start_position
 from plyground.records.record import GameRecord
 

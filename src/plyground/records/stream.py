@@ -8,14 +8,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from plyground.errors import UserError
-from plyground.files import MEGABYTE, digest
 from plyground.games.arrays import Floats
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.records.examples import Examples, examples_from
 from plyground.records.quiet import Quiet, quiet_positions
 from plyground.records.record import GameRecord
 from plyground.records.shards import read_columns, read_shard, shards_in
+from plyground.system.errors import UserError
+from plyground.system.files import MEGABYTE, digest
 
 PIECES_PER_SHARD = 32
 """Or more, where a game's examples are large."""

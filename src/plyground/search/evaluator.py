@@ -4,8 +4,8 @@ from typing import Protocol
 
 import numpy as np
 
-from plyground.errors import UserError
 from plyground.games.arrays import Floats
+from plyground.system.errors import UserError
 
 LARGEST_VALUE = 1.001  # a little over 1, for rounding
 DIVERGED = "Its training has diverged: train it again with a lower learning_rate."

@@ -13,7 +13,7 @@ import numpy as np
 from plyground.games.arrays import Floats, Ints, Records
 from plyground.games.canonical import Viewer, look_at, new_viewer, write_turned
 from plyground.games.compiling import entry_point, kernel
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.games.rules import Rules
 from plyground.search.budget import Budget

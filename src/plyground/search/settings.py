@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from plyground.settings import Settings
+from plyground.system.settings import Settings
 
 
 class PuctSettings(Settings):

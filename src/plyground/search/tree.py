@@ -11,7 +11,7 @@ from numba import njit
 
 from plyground.games.arrays import Doubles, Ints, Record, Records
 from plyground.games.compiling import kernel
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line
 from plyground.games.position import Position
 

@@ -6,17 +6,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from plyground.errors import UserError
-from plyground.games.contract import Game
+from plyground.formats.books import Book, load_book
+from plyground.games.game import Game
 from plyground.games.position import START, Position, start_position
-from plyground.play.alphabeta_player import AlphaBetaPlayer
-from plyground.play.book import Book, load_book
-from plyground.play.book_player import BookPlayer
-from plyground.play.players import MctsPlayer, Player, PolicyPlayer, RolloutPlayer, SearchMemory
-from plyground.play.specs import AlphaBetaSpec, MctsSpec, PolicySpec, RolloutSpec
+from plyground.players.alphabeta import AlphaBetaPlayer
+from plyground.players.book import BookPlayer
+from plyground.players.player import MctsPlayer, Player, PolicyPlayer, RolloutPlayer, SearchMemory
+from plyground.players.specs import AlphaBetaSpec, MctsSpec, PolicySpec, RolloutSpec
 from plyground.protocols.pages import page_for
 from plyground.server.catalogue import MAX_SECONDS, MAX_SIMULATIONS, Catalogue
-from plyground.settings import Settings
+from plyground.system.errors import UserError
+from plyground.system.settings import Settings
 
 MAX_PLIES = 1000
 

@@ -12,10 +12,10 @@ from typing import Any
 from flask import Flask, Response, request, send_from_directory
 from werkzeug.exceptions import HTTPException, ServiceUnavailable, UnsupportedMediaType
 
-from plyground.errors import UserError
 from plyground.server import answers
 from plyground.server.catalogue import Catalogue
 from plyground.server.refusals import create_json_server
+from plyground.system.errors import UserError
 
 MAX_BODY_BYTES = 64 * 1024
 TOO_LARGE = f"The body is over the limit of {MAX_BODY_BYTES // 1024} KB."

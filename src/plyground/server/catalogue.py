@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from plyground.errors import UserError, excerpt, suggest
-from plyground.files import digest
-from plyground.games.contract import Game
-from plyground.models.model import Model, default_name
+from plyground.games.game import Game
+from plyground.models.folder import Model, default_name
 from plyground.server.evidence import shape_of
 from plyground.server.runs import Checkpoint, Run
+from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.files import digest
 
 MAX_SIMULATIONS, MAX_SECONDS = 3200, 5
 ORDER = ("go9", "chess", "connect4", "othello6", "othello8")

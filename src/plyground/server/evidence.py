@@ -2,11 +2,11 @@
 
 from typing import Any, Literal, NamedTuple
 
-from plyground.console import duration
-from plyground.games.contract import Game
-from plyground.models.model import Model
+from plyground.games.game import Game
+from plyground.models.folder import Model
 from plyground.records.record import ENGINE
 from plyground.stages.go.layout import CHECKPOINTS
+from plyground.system.console import duration
 
 Row = dict[str, Any]
 Method = Literal["selfplay", "cloning", "supervised"]

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground.console import say
-from plyground.errors import UserError, excerpt
-from plyground.files import read_json
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.registry import BUILT_IN, load_game
-from plyground.models.model import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
+from plyground.models.folder import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
 from plyground.server.evidence import Evidence, Row, evidence_in
 from plyground.stages.store import MODEL_URIS, project_store
+from plyground.system.console import say
+from plyground.system.errors import UserError, excerpt
+from plyground.system.files import read_json
 
 PIPELINE_FOLDERS = (".", "pipelines/go", "pipelines/chess")
 

@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
-from plyground.errors import UserError
-from plyground.files import atomic, write_json
 from plyground.server.catalogue import Catalogue
+from plyground.system.errors import UserError
+from plyground.system.files import atomic, write_json
 
 BROWSER_GAMES = ("go9", "connect4", "othello6", "othello8")
 """Those whose rules `web/src/rules` has."""

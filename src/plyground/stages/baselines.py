@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from plyground.files import write_json
 from plyground.games.registry import load_game
 from plyground.stages.layout import Layout
 from plyground.stages.opponents import baseline_match
 from plyground.stages.params import Params
+from plyground.system.files import write_json
 
 
 def run(params: Params, layout: Layout) -> None:

@@ -1,13 +1,13 @@
 """A game's `champion` alias. The first registered model takes it; after that it moves only on a clear win."""
 
-from plyground.console import say
-from plyground.errors import UserError
+from plyground.arena.match import play_match
 from plyground.games.registry import load_game
-from plyground.models.model import load_model
-from plyground.play.matches import play_match
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model
 from plyground.stages.layout import Layout
 from plyground.stages.params import PipelineParams
+from plyground.system.console import say
+from plyground.system.errors import UserError
+from plyground.system.seeds import derive_seed
 from plyground.tracking.download import download_model
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store

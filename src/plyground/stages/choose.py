@@ -4,16 +4,16 @@ The highest of a dozen noisy ratings is mostly luck. So the last generation keep
 highest-rated earlier one beats it clearly, on fresh openings.
 """
 
-from plyground.console import say
-from plyground.files import read_json, write_json
+from plyground.arena.match import play_match
 from plyground.games.registry import load_game
-from plyground.models.model import load_model, results_beside
-from plyground.play.factory import network_player
-from plyground.play.matches import play_match
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model, results_beside
+from plyground.players.kinds import network_player
 from plyground.stages.layout import Layout
 from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params, generation_name
+from plyground.system.console import say
+from plyground.system.files import read_json, write_json
+from plyground.system.seeds import derive_seed
 
 
 def run(params: Params, layout: Layout) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from plyground.console import duration, say
-from plyground.files import read_json, write_json
+from plyground.system.console import duration, say
+from plyground.system.files import read_json, write_json
 
 SECONDS_BETWEEN_STAGES = 1.5  # starting Python, and DVC's bookkeeping
 

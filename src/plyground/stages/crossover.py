@@ -6,22 +6,22 @@ Proofs are off, as they are in plain MCTS, so the difference between the two sid
 from dataclasses import asdict
 from typing import Any
 
-from plyground.console import say
-from plyground.files import write_json
-from plyground.games.contract import Game
+from plyground.arena.crossover import climb, fit_crossover
+from plyground.arena.match import MatchResult, play_match
+from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.models.devices import resolve_device
-from plyground.models.model import Model, load_model
-from plyground.play.crossover import climb, fit_crossover
-from plyground.play.factory import network_player
-from plyground.play.matches import MatchResult, play_match
-from plyground.play.players import MctsPlayer, Player, RolloutPlayer
-from plyground.play.seeds import derive_seed, generator
-from plyground.play.specs import RolloutSpec
+from plyground.models.folder import Model, load_model
+from plyground.players.kinds import network_player
+from plyground.players.player import MctsPlayer, Player, RolloutPlayer
+from plyground.players.specs import RolloutSpec
 from plyground.stages.layout import Layout
 from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params
-from plyground.workers import Workers
+from plyground.system.console import say
+from plyground.system.files import write_json
+from plyground.system.seeds import derive_seed, generator
+from plyground.system.workers import Workers
 
 
 def run(params: Params, layout: Layout) -> None:

@@ -3,11 +3,11 @@
 import importlib
 from pathlib import Path
 
-from plyground.errors import UserError, excerpt, suggest
 from plyground.games.registry import load_game
 from plyground.stages.clock import timed
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
+from plyground.system.errors import UserError, excerpt, suggest
 
 GENERATION_STAGES = ("selfplay", "train", "evaluate", "track")
 STAGES = (

@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from plyground.console import say
-from plyground.errors import UserError
-from plyground.files import read_json, read_text, write_text
+from plyground.system.console import say
+from plyground.system.errors import UserError
+from plyground.system.files import read_json, read_text, write_text
 
 STAGES_FILE = "dvc.yaml"
 

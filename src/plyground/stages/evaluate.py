@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from plyground.console import say
-from plyground.files import read_json, write_json
+from plyground.arena.error_rate import error_rate
+from plyground.arena.ladder import OUTGROWN_SCORE, stronger_opponent
+from plyground.arena.match import MatchResult, play_match
 from plyground.games.registry import load_game
-from plyground.models.model import load_model
-from plyground.play.factory import NETWORK_ALONE, make_player, network_player
-from plyground.play.ground_truth import error_rate
-from plyground.play.ladder import OUTGROWN_SCORE, stronger_opponent
-from plyground.play.matches import MatchResult, play_match
-from plyground.play.players import Player
-from plyground.play.ratings import Pairing, fit_ratings
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model
+from plyground.players.kinds import NETWORK_ALONE, make_player, network_player
+from plyground.players.player import Player
 from plyground.records.solved import read_solved
 from plyground.stages.layout import Layout
 from plyground.stages.opponents import added_baseline_match, openings_of
 from plyground.stages.params import Params, generation_name
-from plyground.workers import Workers
+from plyground.stats.elo import Pairing, fit_ratings
+from plyground.system.console import say
+from plyground.system.files import read_json, write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:

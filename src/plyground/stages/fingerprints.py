@@ -4,11 +4,11 @@ import ast
 from functools import cache
 from pathlib import Path
 
-from plyground.files import digest
-from plyground.games.contract import Game
+from plyground.games.game import Game
+from plyground.system.files import digest
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {"console.py", "errors.py", "workers.py", "stages/params_file.py", "stages/chess/prepare.py"}
+PLUMBING = {"system/console.py", "system/errors.py", "system/workers.py", "stages/params_file.py", "stages/chess/prepare.py"}
 PLUMBING |= {f"stages/{package}params.py" for package in ("", "go/", "chess/")}
 """These decide no result. `params` also imports every section, which would tie each stage to all of them."""
 

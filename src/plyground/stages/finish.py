@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import TrackingUnreachableError
-from plyground.files import read_json, write_text
 from plyground.games.registry import load_game
-from plyground.models.model import load_model, results_beside
+from plyground.models.folder import load_model, results_beside
 from plyground.stages.champion import challenge
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, PipelineParams, generation_name
 from plyground.stages.track import mirrored
+from plyground.system.console import say
+from plyground.system.errors import TrackingUnreachableError
+from plyground.system.files import read_json, write_text
 from plyground.tracking.mirror import BEST, Mirror
 from plyground.tracking.registry import Registry
 

@@ -1,8 +1,8 @@
 """Experiment (i): how did it improve? The listed generations' measurements, side by side."""
 
-from plyground.files import read_json, write_json
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
+from plyground.system.files import read_json, write_json
 
 
 def run(params: Params, layout: Layout) -> None:

@@ -1,11 +1,11 @@
 """Generation 0: a network with random weights."""
 
-from plyground.console import say
 from plyground.games.registry import load_game
-from plyground.play.seeds import derive_seed
+from plyground.learning.export import random_model
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
-from plyground.training.export import random_model
+from plyground.system.console import say
+from plyground.system.seeds import derive_seed
 
 
 def run(params: Params, layout: Layout) -> None:

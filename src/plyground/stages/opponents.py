@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from plyground.console import say
-from plyground.files import digest, digest_path, read_json, write_json
-from plyground.games.contract import Game
+from plyground.arena.match import play_match
+from plyground.formats.openings import read_openings
+from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.importers.openings import read_openings
-from plyground.play.factory import make_player
-from plyground.play.matches import play_match
-from plyground.play.ratings import Pairing
-from plyground.play.seeds import derive_seed
+from plyground.players.kinds import make_player
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
-from plyground.workers import Workers
+from plyground.stats.elo import Pairing
+from plyground.system.console import say
+from plyground.system.files import digest, digest_path, read_json, write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 
 def openings_of(params: Params, game: Game) -> list[Position]:

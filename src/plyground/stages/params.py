@@ -5,21 +5,21 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from plyground.games.contract import Game
+from plyground.games.game import Game
+from plyground.learning.settings import TrainSettings
 from plyground.models.devices import Device, resolve_device
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.networks.settings import NetworkSettings
-from plyground.play.factory import network_player
-from plyground.play.players import Player
-from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.play.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
+from plyground.players.kinds import network_player
+from plyground.players.player import Player
+from plyground.players.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
 from plyground.search.tree import MAX_SIMULATIONS
-from plyground.settings import Settings
+from plyground.self_play.settings import SelfPlaySettings
 from plyground.stages.polish import PolishSettings
 from plyground.stages.sweep_settings import Games, SweepSettings
+from plyground.system.settings import Settings
+from plyground.system.workers import ClusterAddress, Workers
 from plyground.tracking.settings import TrackingSettings
-from plyground.training.settings import TrainSettings
-from plyground.workers import ClusterAddress, Workers
 
 MAX_GENERATIONS = 999
 MACHINE_KEYS = ("workers", "cluster", "device", "cache_megabytes", "tracking")

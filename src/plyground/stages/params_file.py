@@ -10,12 +10,12 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
 
-from plyground.errors import UserError, excerpt, suggest
-from plyground.files import read_text
 from plyground.games.registry import BUILT_IN, USERS_GAMES, load_game
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.go.params import GoParams
 from plyground.stages.params import MACHINE_KEYS, MAX_GENERATIONS, Params, PipelineParams, generation_chain
+from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.files import read_text
 
 PARAMS = "params.yaml"
 TEMPLATES = Path(__file__).with_name("templates")

@@ -5,9 +5,9 @@ Short searches and a heavy value loss make a strong search soonest. But they lea
 
 from pydantic import Field
 
-from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.settings import Settings
-from plyground.training.settings import TrainSettings
+from plyground.learning.settings import TrainSettings
+from plyground.self_play.settings import SelfPlaySettings
+from plyground.system.settings import Settings
 
 
 class PolishSettings(Settings):

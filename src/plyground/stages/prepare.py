@@ -5,15 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from plyground.errors import UserError, suggest
-from plyground.files import atomic, digest, digest_path, write_text
-from plyground.games.conformance import check_game
-from plyground.games.contract import Game, no_bit_set
+from plyground.games.check import check_game
+from plyground.games.game import Game, no_bit_set
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.devices import explain_device, resolve_device
-from plyground.models.model import SHIPPED
+from plyground.models.folder import SHIPPED
 from plyground.networks.settings import NetworkSettings
-from plyground.play.factory import files_of, make_player
+from plyground.players.kinds import files_of, make_player
 from plyground.stages.dispatch import STAGES
 from plyground.stages.dvc_project import always_prepare
 from plyground.stages.fingerprints import sources_of
@@ -21,6 +19,8 @@ from plyground.stages.layout import Layout
 from plyground.stages.opponents import openings_of
 from plyground.stages.params import Params
 from plyground.stages.upgrades import VERSION_FILE, kept_listings, version_record
+from plyground.system.errors import UserError, suggest
+from plyground.system.files import atomic, digest, digest_path, write_text
 
 PRESENTING_STAGES = ("track", "report", "finish")
 """They show results and decide none, so a change to their code continues the same MLflow run."""

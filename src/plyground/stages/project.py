@@ -10,9 +10,6 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import UserError
-from plyground.files import read_text, write_text
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.dvc_project import persist_receipts
@@ -34,6 +31,9 @@ from plyground.stages.params_file import (
     read_project_params,
 )
 from plyground.stages.store import drop_receipts_of_lost_store
+from plyground.system.console import say
+from plyground.system.errors import UserError
+from plyground.system.files import read_text, write_text
 
 COMMON_FILES = {
     ".gitignore": "gitignore",

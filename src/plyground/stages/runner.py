@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground.errors import UserError
-from plyground.files import digest, digest_path, read_json, write_json
 from plyground.games.registry import load_game
 from plyground.stages.dvc_project import DvcProject
 from plyground.stages.layout import Layout
 from plyground.stages.params import PipelineParams
 from plyground.stages.params_file import pipeline_of, read_document, read_project_params
 from plyground.stages.store import drop_receipts_of_lost_store
+from plyground.system.errors import UserError
+from plyground.system.files import digest, digest_path, read_json, write_json
 
 
 class Step(NamedTuple):

@@ -2,22 +2,22 @@
 
 from functools import reduce
 
-from plyground.console import say
-from plyground.files import write_json, write_text
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
 from plyground.models.devices import resolve_device
-from plyground.models.model import load_model
-from plyground.play.allowance import Allowance
-from plyground.play.seeds import derive_seed
-from plyground.play.selfplay import SelfPlay, self_play
+from plyground.models.folder import load_model
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards
 from plyground.records.statistics import describe
+from plyground.self_play.allowance import Allowance
+from plyground.self_play.selfplay import SelfPlay, self_play
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
 from plyground.stages.polish import selfplay_at
+from plyground.system.console import say
+from plyground.system.files import write_json, write_text
+from plyground.system.seeds import derive_seed
 
 SAMPLE_GAMES = 4
 

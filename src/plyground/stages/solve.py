@@ -1,12 +1,12 @@
 """The solved positions that every generation is measured on. Nothing trains on them."""
 
-from plyground.console import say
+from plyground.arena.error_rate import solve_endgames
 from plyground.games.registry import load_game
-from plyground.play.ground_truth import solve_endgames
-from plyground.play.seeds import derive_seed
 from plyground.records.solved import read_solved, write_solved
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
+from plyground.system.console import say
+from plyground.system.seeds import derive_seed
 
 
 def run(params: Params, layout: Layout) -> None:

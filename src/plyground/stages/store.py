@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from plyground.files import remove
-from plyground.games.contract import Game
-from plyground.models.model import find_model
+from plyground.games.game import Game
+from plyground.models.folder import find_model
 from plyground.stages.layout import store_folder
 from plyground.stages.params import Params, PipelineParams
 from plyground.stages.params_file import PARAMS, read_params
+from plyground.system.files import remove
 from plyground.tracking.settings import DATABASE
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from plyground.play.specs import PlayerText
-from plyground.settings import Settings
+from plyground.players.specs import PlayerText
+from plyground.system.settings import Settings
 
 MAX_TRIALS = 10_000
 Games = Annotated[int, Field(ge=2, le=1_000_000)]

@@ -13,11 +13,11 @@ from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import TrackingUnreachableError
-from plyground.files import digest, read_json, read_text, write_text
 from plyground.stages.layout import Layout, store_folder
 from plyground.stages.params import Params, PipelineParams, generation_name
+from plyground.system.console import say
+from plyground.system.errors import TrackingUnreachableError
+from plyground.system.files import digest, read_json, read_text, write_text
 from plyground.tracking.mirror import DVC_EXPERIMENT, SETTING, Mirror
 from plyground.tracking.store import Store
 

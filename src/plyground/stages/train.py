@@ -1,18 +1,18 @@
 """A generation's model: its parent, trained on the replay window."""
 
-from plyground.console import say
-from plyground.files import write_json
 from plyground.games.registry import load_game
+from plyground.learning.data import ReplayWindow
+from plyground.learning.fit import fit
+from plyground.learning.schedule import peak_learning_rate
+from plyground.learning.trainer import limit_threads
 from plyground.models.devices import resolve_device
-from plyground.models.model import load_model
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params, generation_name
 from plyground.stages.polish import training_at
-from plyground.training.data import ReplayWindow
-from plyground.training.fit import fit
-from plyground.training.schedule import peak_learning_rate
-from plyground.training.trainer import limit_threads
+from plyground.system.console import say
+from plyground.system.files import write_json
+from plyground.system.seeds import derive_seed
 
 
 def run(params: Params, layout: Layout, generation: int) -> None:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pydantic import Field
 from ruamel.yaml.comments import CommentedMap
 
-from plyground.errors import UserError
-from plyground.games.contract import Game
+from plyground.games.game import Game
+from plyground.learning.settings import SupervisedSettings
 from plyground.models.devices import Device
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.networks.settings import NetworkSettings
-from plyground.settings import Settings
 from plyground.stages.params_file import apply_overrides, preset_document, presets
 from plyground.stages.prepare import check_network
-from plyground.training.settings import SupervisedSettings
+from plyground.system.errors import UserError
+from plyground.system.settings import Settings
 
 
 class TrainingJob(Settings):

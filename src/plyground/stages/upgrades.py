@@ -8,10 +8,10 @@ import json
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
-from plyground.console import say
-from plyground.files import digest, read_text
 from plyground.stages.dvc_project import DvcProject
 from plyground.stages.layout import Layout
+from plyground.system.console import say
+from plyground.system.files import digest, read_text
 
 VERSION_FILE = "version.json"
 

@@ -5,18 +5,18 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground.errors import UserError
-from plyground.files import read_json
+from plyground.arena.match import Match, play_matches
 from plyground.games.registry import load_game
-from plyground.models.model import INFO, ModelInfo, load_model
-from plyground.play.factory import network_player
-from plyground.play.intervals import Estimate, Z
-from plyground.play.matches import Match, play_matches
-from plyground.play.ratings import fit_ratings
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import INFO, ModelInfo, load_model
+from plyground.players.kinds import network_player
 from plyground.stages.params import Params
 from plyground.stages.store import MODEL_URIS, locate_model, project_store
-from plyground.studies.uncertainty import Mean
+from plyground.stats.elo import fit_ratings
+from plyground.stats.intervals import Estimate, Z
+from plyground.stats.means import Mean
+from plyground.system.errors import UserError
+from plyground.system.files import read_json
+from plyground.system.seeds import derive_seed
 from plyground.tracking.download import download_model
 from plyground.tracking.runs import find_runs
 

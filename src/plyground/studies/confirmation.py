@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from math import comb
 from typing import Any
 
-from plyground.errors import UserError
-from plyground.files import digest
-from plyground.play.seeds import derive_seed
+from plyground.stats.means import Mean
 from plyground.studies.space import Setting, describe
 from plyground.studies.trials import Plan, Result, Trials
-from plyground.studies.uncertainty import Mean
+from plyground.system.errors import UserError
+from plyground.system.files import digest
+from plyground.system.seeds import derive_seed
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
 
-from plyground.errors import UserError
-from plyground.files import digest, digest_path
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.registry import load_game
-from plyground.models.model import load_model
-from plyground.play.factory import files_of, make_player
-from plyground.play.players import Player
+from plyground.models.folder import load_model
+from plyground.players.kinds import files_of, make_player
+from plyground.players.player import Player
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.params import Params
 from plyground.stages.prepare import check
@@ -21,6 +19,8 @@ from plyground.stages.sweep_settings import StudySettings
 from plyground.studies.play_trials import PlayTrials
 from plyground.studies.space import Distributions, Setting, read_grid, read_space, setting_of
 from plyground.studies.trials import Plan, Trials
+from plyground.system.errors import UserError
+from plyground.system.files import digest, digest_path
 
 
 @dataclass(frozen=True)

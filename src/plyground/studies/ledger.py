@@ -17,12 +17,12 @@ from optuna.samplers import TPESampler
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, Trial, TrialState
 
-from plyground.play.seeds import derive_seed
 from plyground.studies import ownership
 from plyground.studies.ownership import HEARTBEAT, OWNER
 from plyground.studies.space import Distributions, Setting, contains
 from plyground.studies.storage import Storage
 from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result
+from plyground.system.seeds import derive_seed
 
 RANDOM_TRIALS = 8
 FEWEST_RIVALS = 3

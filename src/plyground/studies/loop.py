@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from plyground.console import duration, say
 from plyground.studies.ledger import Ledger
 from plyground.studies.space import describe
 from plyground.studies.trials import Attempt, Result, Trials
-from plyground.workers import Workers
+from plyground.system.console import duration, say
+from plyground.system.workers import Workers
 
 SECONDS_BETWEEN_LOOKS = 1
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from plyground.models.model import Model
-from plyground.play.factory import network_player
-from plyground.play.matches import Match, play_matches
-from plyground.play.players import Player
-from plyground.play.ratings import IMAGINED_GAMES, fit_logistic
+from plyground.arena.match import Match, play_matches
+from plyground.models.folder import Model
+from plyground.players.kinds import network_player
+from plyground.players.player import Player
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.params import Params
+from plyground.stats.elo import IMAGINED_GAMES, fit_logistic
 from plyground.studies.space import SEARCH_KEYS, Setting, setting_of, with_setting
 from plyground.studies.trials import Attempt, Outcome, Plan, Result, Trials
-from plyground.workers import Workers
+from plyground.system.workers import Workers
 
 SIMULATIONS = "evaluate.simulations"
 

@@ -6,8 +6,6 @@ from statistics import fmean
 
 from ruamel.yaml.comments import CommentedMap
 
-from plyground.errors import UserError
-from plyground.files import atomic, write_json, write_text
 from plyground.stages.params_file import as_text, assign
 from plyground.stages.report.markdown import code, table
 from plyground.studies.confirmation import Arm
@@ -15,6 +13,8 @@ from plyground.studies.findings import StudyFindings
 from plyground.studies.plots import draw_all
 from plyground.studies.space import describe
 from plyground.studies.trials import CHECKPOINTS, Result
+from plyground.system.errors import UserError
+from plyground.system.files import atomic, write_json, write_text
 
 FILES = REPORT, PLOTS, RESULT, BEST = ("report.md", "plots", "result.json", "best.yaml")
 METHODS = {

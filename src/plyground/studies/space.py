@@ -7,12 +7,12 @@ from typing import Any, get_args
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-from plyground.errors import UserError, excerpt, suggest
 from plyground.games.registry import load_game
-from plyground.play.specs import PlaySettings
+from plyground.players.specs import PlaySettings
 from plyground.stages.params import Params
 from plyground.stages.params_file import assign, parse_yaml
 from plyground.stages.sweep_settings import MAX_TRIALS, Dimension, Space
+from plyground.system.errors import UserError, excerpt, suggest
 
 Setting = dict[str, Any]
 """A value for each key that varies."""

@@ -11,8 +11,8 @@ from optuna.storages import BaseStorage, RDBStorage
 from sqlalchemy import create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from plyground.databases import check_database, engine_options, place_of, sqlite_url
-from plyground.errors import UserError
+from plyground.system.databases import check_database, engine_options, place_of, sqlite_url
+from plyground.system.errors import UserError
 
 DATABASE = "optuna.db"
 ADVISORY_LOCK = int.from_bytes(b"plyg")

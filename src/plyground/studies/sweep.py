@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import UserError
 from plyground.models.devices import explain_device
 from plyground.stages.layout import store_folder
 from plyground.stages.params import Params
@@ -18,7 +16,9 @@ from plyground.studies.report import claim_folder, write_report
 from plyground.studies.storage import Storage
 from plyground.studies.track import StudyMirror
 from plyground.studies.trials import Result
-from plyground.workers import Workers
+from plyground.system.console import say
+from plyground.system.errors import UserError
+from plyground.system.workers import Workers
 
 
 def run_sweep(params: Params, design: Design, out: Path) -> StudyFindings:

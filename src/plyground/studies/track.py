@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from plyground.console import say
-from plyground.errors import UserError
-from plyground.files import digest_path
 from plyground.stages.track import origin_tags
 from plyground.studies.design import Design
 from plyground.studies.findings import StudyFindings
@@ -15,6 +12,9 @@ from plyground.studies.report import FILES
 from plyground.studies.space import describe
 from plyground.studies.storage import Storage
 from plyground.studies.trials import CHECKPOINTS, Result
+from plyground.system.console import say
+from plyground.system.errors import UserError
+from plyground.system.files import digest_path
 from plyground.tracking.mirror import PARENT, SETTING, Mirror
 from plyground.tracking.settings import TrackingSettings
 from plyground.tracking.store import Store

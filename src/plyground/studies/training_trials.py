@@ -13,24 +13,24 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from plyground.console import silence
-from plyground.errors import UserError
-from plyground.files import read_json
+from plyground.arena.match import play_match
 from plyground.games.registry import BUILT_IN
 from plyground.models.evaluators import search_for
-from plyground.models.model import load_model
-from plyground.play.allowance import Allowance
-from plyground.play.factory import network_player
-from plyground.play.matches import play_match
-from plyground.play.players import Player
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model
+from plyground.players.kinds import network_player
+from plyground.players.player import Player
+from plyground.self_play.allowance import Allowance
 from plyground.stages import initialise, selfplay, train
 from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
 from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result, Trials
-from plyground.workers import Workers
+from plyground.system.console import silence
+from plyground.system.errors import UserError
+from plyground.system.files import read_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 SCHEDULE = "train.schedule_generations"
 CACHE_MEGABYTES = 64  # a hit costs no compute, so all the machines of a study must have the same cache

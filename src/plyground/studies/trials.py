@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.studies.space import Setting
-from plyground.workers import Workers
+from plyground.system.workers import Workers
 
 CHECKPOINTS = 4
 """A trial is measured after each quarter of its compute at most. The last checkpoint is its end."""

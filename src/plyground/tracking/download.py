@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from plyground.errors import UserError, excerpt
-from plyground.files import atomic, digest
+from plyground.system.errors import UserError, excerpt
+from plyground.system.files import atomic, digest
 from plyground.tracking.store import Store
 
 

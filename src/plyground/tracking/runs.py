@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from plyground.errors import UserError, excerpt, suggest
+from plyground.system.errors import UserError, excerpt, suggest
 from plyground.tracking.mirror import BEST, MODEL_DIGEST, PARENT
 from plyground.tracking.store import Store
 

@@ -16,9 +16,9 @@ from mlflow.exceptions import MlflowException
 from requests import RequestException
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from plyground.databases import check_database, place_of, sqlite_url
-from plyground.errors import TrackingUnreachableError, UserError
-from plyground.files import atomic, read_text, write_text
+from plyground.system.databases import check_database, place_of, sqlite_url
+from plyground.system.errors import TrackingUnreachableError, UserError
+from plyground.system.files import atomic, read_text, write_text
 from plyground.tracking.settings import DATABASE
 
 COLUMNS_WITH_PATHS = (

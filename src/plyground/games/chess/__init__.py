@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
 from plyground.games.chess import evaluation, legality, rules
 from plyground.games.chess.board import BLACK, FIRST_CLAIM, PLY, WHITE, mover
@@ -14,7 +13,8 @@ from plyground.games.chess.moves import MOVES, UCI_NAMES
 from plyground.games.chess.pgn_writer import as_pgn
 from plyground.games.chess.planes import ENCODINGS
 from plyground.games.chess.tactics import TACTICS
-from plyground.games.contract import Game, Kernels
+from plyground.games.game import Game, Kernels
+from plyground.system.errors import UserError, excerpt
 
 
 class Chess(Game):

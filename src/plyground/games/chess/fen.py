@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
 from plyground.games.bits import count_bits, highest_bit
 from plyground.games.chess.board import (
@@ -26,6 +25,7 @@ from plyground.games.chess.board import (
     mover,
 )
 from plyground.games.chess.squares import FLIP, SQUARE_NAMES, SQUARES
+from plyground.system.errors import UserError, excerpt
 
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 COLOURS = ("White", "Black")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from plyground.games.chess.board import PLY, WHITE
 from plyground.games.chess.fen import START, as_fen
 from plyground.games.chess.san import san
-from plyground.games.contract import Concession
+from plyground.games.game import Concession
 from plyground.games.position import Position, start_position
 
 

@@ -18,7 +18,7 @@ from plyground.games.chess.evaluation import phase
 from plyground.games.chess.rules import FIFTY_MOVES
 from plyground.games.chess.squares import LEFT_HALF, Bits, bit, flipped, mirrored
 from plyground.games.compiling import kernel
-from plyground.games.contract import Encoding
+from plyground.games.game import Encoding
 
 PIECES, RIGHTS, PASSED, PHASE, FIFTY, ATTACKED, EARLIER = 12, 12, 16, 17, 18, 19, 20
 HISTORY = 4

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt
 from plyground.games.arrays import Ints
 from plyground.games.chess.board import BLACK, KING, PAWN, PIECE_LETTERS, mover, piece_on
 from plyground.games.chess.moves import MOVES, NO_PROMOTION
@@ -19,6 +18,7 @@ from plyground.games.compiling import entry_point, kernel
 from plyground.games.line import Line, moves_at, outcome_at, push
 from plyground.games.position import Position
 from plyground.games.rules import Rules, in_check
+from plyground.system.errors import UserError, excerpt
 
 ANY = -1
 ILLEGAL, AMBIGUOUS = -1, -2

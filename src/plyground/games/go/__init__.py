@@ -2,15 +2,15 @@
 
 from functools import lru_cache
 
-from plyground.errors import UserError, excerpt
 from plyground.games.arrays import State
-from plyground.games.contract import Encoding, Game, Kernels
+from plyground.games.game import Encoding, Game, Kernels
 from plyground.games.go import planes, rules
 from plyground.games.go.counting import ownership, score_text
 from plyground.games.go.points import SIZE, numbers_of
 from plyground.games.go.setups import COLOURS, COLUMNS, MAX_PLIES, VERTICES, Setup, parse_setup, setup_of
 from plyground.games.go.sgf_writer import as_sgf
 from plyground.games.symmetries import square_symmetries
+from plyground.system.errors import UserError, excerpt
 
 EVEN_STARTS = [f"komi={komi}" for komi in (5.5, 6.5, 7.5) * 6 + (0.5, 4.5, 6, 7, 7, 8.5)]
 HANDICAP_STARTS = [f"handicap={stones}" for stones in (2, 3, 4)]

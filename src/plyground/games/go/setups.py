@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.errors import UserError, excerpt, suggest
 from plyground.games.arrays import State
 from plyground.games.go import rules
 from plyground.games.go.points import BOARD, POINTS, SIZE, Points, connected, neighbours, numbers_of, points_of
 from plyground.games.go.rules import BLACK, PASS, WHITE
+from plyground.system.errors import UserError, excerpt, suggest
 
 COLUMNS = "ABCDEFGHJ"
 VERTICES = (*(f"{column}{SIZE - row}" for row in range(SIZE) for column in COLUMNS), "pass")

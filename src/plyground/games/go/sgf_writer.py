@@ -5,7 +5,7 @@ from importlib.metadata import version
 from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
-from plyground.games.contract import Concession
+from plyground.games.game import Concession
 from plyground.games.go.counting import score_text
 from plyground.games.go.points import POINTS, SIZE
 from plyground.games.go.rules import WHITE

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.errors import UserError
 from plyground.games.arrays import Floats, State
 from plyground.games.bits import ONE, lowest_bit
 from plyground.games.compiling import kernel
 from plyground.games.rules import Rules, bit_set
 from plyground.games.scores import SCALE
 from plyground.search.evaluator import DIVERGED
+from plyground.system.errors import UserError
 
 UNIT_BITS = 9
 UNIT = 1 << UNIT_BITS

@@ -6,7 +6,7 @@ import numpy as np
 
 from plyground.games.arrays import Floats
 from plyground.games.canonical import new_viewer
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.search.alphabeta import nnue, table
 from plyground.search.alphabeta.judge import BY_HAND, BY_NETWORK, BY_NNUE, Judge

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from plyground.games.arrays import Floats, Ints, Records
-from plyground.games.contract import Game
+from plyground.games.game import Game
 from plyground.games.line import Line, empty_line
 
 WON = 1e6

@@ -1,10 +1,10 @@
 """The opening book: of the user's games if there are any, or else of Stockfish's."""
 
-from plyground.files import write_json
+from plyground.formats.books import build_book
 from plyground.games.registry import load_game
-from plyground.play.book import build_book
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.files import write_json
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

@@ -3,9 +3,9 @@
 import importlib
 from pathlib import Path
 
-from plyground.errors import UserError, excerpt, suggest
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.errors import UserError, excerpt, suggest
 
 STAGES = ("prepare", "games", "generate", "label", "train", "track", "book", "elo", "report", "finish")
 

@@ -1,14 +1,14 @@
 """The model's rating, with the book off."""
 
-from plyground.console import say
-from plyground.files import write_json, write_text
+from plyground.arena.gauntlet import rate
+from plyground.arena.saving import save_matches
 from plyground.games.registry import load_game
-from plyground.models.model import load_model
-from plyground.play.elo import rate
-from plyground.play.factory import make_player
-from plyground.play.saving import save_matches
+from plyground.models.folder import load_model
+from plyground.players.kinds import make_player
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.console import say
+from plyground.system.files import write_json, write_text
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

@@ -1,6 +1,6 @@
 """Completing the MLflow run: the rating, the book, the report, and the model in the registry."""
 
-from plyground.models.model import results_beside
+from plyground.models.folder import results_beside
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.chess.track import mirrored

@@ -1,10 +1,10 @@
 """The user's games and labels, as records."""
 
-from plyground.files import atomic, write_json
+from plyground.formats.importing import Tally, import_some
 from plyground.games.registry import load_game
-from plyground.importers.importing import Tally, import_some
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.files import atomic, write_json
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

@@ -1,10 +1,10 @@
 """Stockfish's games against itself."""
 
-from plyground.files import write_json
 from plyground.games.registry import load_game
-from plyground.play.labelling import play_labelled_games
+from plyground.self_play.labelling import play_labelled_games
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.files import write_json
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

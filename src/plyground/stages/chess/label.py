@@ -1,10 +1,10 @@
 """Stockfish's best move and evaluation for the user's games."""
 
-from plyground.files import write_json
 from plyground.games.registry import load_game
-from plyground.play.labelling import label_records
+from plyground.self_play.labelling import label_records
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
+from plyground.system.files import write_json
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

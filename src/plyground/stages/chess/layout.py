@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from plyground.files import remove
 from plyground.stages.layout import Layout
+from plyground.system.files import remove
 
 
 class ChessLayout(Layout):

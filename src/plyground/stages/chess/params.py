@@ -4,18 +4,18 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from plyground.games.contract import Game
-from plyground.importers.filters import ChessFilters
-from plyground.models.model import Model
-from plyground.play.book import BookSettings
-from plyground.play.elo import EloSettings
-from plyground.play.factory import player_with
-from plyground.play.labelling import EngineGames
-from plyground.play.players import Player
-from plyground.play.specs import MAX_DEPTH, ModelSpec, PlayerText, UciSpec, parse_spec
-from plyground.settings import Settings
+from plyground.arena.gauntlet import EloSettings
+from plyground.formats.books import BookSettings
+from plyground.formats.filters import ChessFilters
+from plyground.games.game import Game
+from plyground.learning.settings import SupervisedSettings
+from plyground.models.folder import Model
+from plyground.players.kinds import player_with
+from plyground.players.player import Player
+from plyground.players.specs import MAX_DEPTH, ModelSpec, PlayerText, UciSpec, parse_spec
+from plyground.self_play.labelling import EngineGames
 from plyground.stages.params import EngineSettings, PipelineParams, TitleSettings, UsersFiles
-from plyground.training.settings import SupervisedSettings
+from plyground.system.settings import Settings
 
 
 class DataSettings(ChessFilters):

@@ -1,17 +1,17 @@
 """The first stage: refuse a run that cannot work, and write down the code, files, parent and engine that it uses."""
 
-from plyground.errors import UserError
 from plyground.games.registry import load_game
 from plyground.models.devices import explain_device, resolve_device
-from plyground.models.model import Model, load_model
-from plyground.play.factory import files_of, make_player
-from plyground.play.specs import PolicySpec, parse_spec
-from plyground.play.uci_player import check_elo, identify
+from plyground.models.folder import Model, load_model
+from plyground.players.kinds import files_of, make_player
+from plyground.players.specs import PolicySpec, parse_spec
+from plyground.players.uci import check_elo, identify
 from plyground.stages.chess.dispatch import STAGES
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.prepare import check_files, check_network, listing_of, write_listings
 from plyground.stages.store import locate_model
+from plyground.system.errors import UserError
 
 
 def parent_of(params: ChessParams) -> Model | None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from plyground.console import duration
-from plyground.files import atomic, read_json, write_json, write_text
-from plyground.models.model import results_beside
+from plyground.models.folder import results_beside
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.report.figures import COLOURS, MARKERS, save_plots
 from plyground.stages.report.findings import Row
 from plyground.stages.report.markdown import code, share, table
+from plyground.system.console import duration
+from plyground.system.files import atomic, read_json, write_json, write_text
 
 Findings = dict[str, Row]
 """Each stage's figures, by its name."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from plyground.files import read_json
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.track import attached, send_or_warn
+from plyground.system.files import read_json
 from plyground.tracking.mirror import Mirror
 
 

@@ -1,14 +1,14 @@
 """Training a new network, or fine-tuning the parent."""
 
-from plyground.files import write_json
 from plyground.games.registry import load_game
+from plyground.learning.export import random_model
+from plyground.learning.supervised import train_on_records
+from plyground.learning.trainer import limit_threads
 from plyground.models.devices import resolve_device
 from plyground.stages.chess.layout import ChessLayout
 from plyground.stages.chess.params import ChessParams
 from plyground.stages.chess.prepare import parent_of
-from plyground.training.export import random_model
-from plyground.training.supervised import train_on_records
-from plyground.training.trainer import limit_threads
+from plyground.system.files import write_json
 
 
 def run(params: ChessParams, layout: ChessLayout) -> None:

@@ -2,16 +2,16 @@
 
 import time
 
-from plyground.console import say
 from plyground.games.registry import load_game
+from plyground.learning.cloning import clone
+from plyground.learning.export import random_model
+from plyground.learning.prediction import top_1_accuracy
 from plyground.models.devices import resolve_device
-from plyground.play.prediction import top_1_accuracy
-from plyground.play.seeds import derive_seed
 from plyground.stages.go.layout import SNAPSHOT_SHARES, GoLayout
 from plyground.stages.go.learning import save, stream_for
 from plyground.stages.go.params import GoParams
-from plyground.training.cloning import clone
-from plyground.training.export import random_model
+from plyground.system.console import say
+from plyground.system.seeds import derive_seed
 
 WATCHED_GAMES = 150  # of each source
 

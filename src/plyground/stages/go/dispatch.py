@@ -3,9 +3,9 @@
 import importlib
 from pathlib import Path
 
-from plyground.errors import UserError, excerpt, suggest
 from plyground.stages.go.layout import EXAMS, TRAINING_STAGES, GoLayout
 from plyground.stages.go.params import GoParams
+from plyground.system.errors import UserError, excerpt, suggest
 
 STAGES: dict[str, tuple[str, ...]] = {
     "prepare": (),

@@ -3,19 +3,19 @@
 import time
 
 from plyground.games.registry import load_game
+from plyground.learning.data import ReplayWindow
+from plyground.learning.fit import fit
+from plyground.learning.schedule import peak_learning_rate
+from plyground.learning.trainer import limit_threads
 from plyground.models.devices import resolve_device
-from plyground.models.model import load_model
-from plyground.play.seeds import derive_seed
-from plyground.play.selfplay import SelfPlay, self_play
+from plyground.models.folder import load_model
 from plyground.records.shards import write_shards
 from plyground.records.statistics import describe
+from plyground.self_play.selfplay import SelfPlay, self_play
 from plyground.stages.go.layout import CHECKPOINTS, GoLayout
 from plyground.stages.go.learning import save
 from plyground.stages.go.params import GoParams
-from plyground.training.data import ReplayWindow
-from plyground.training.fit import fit
-from plyground.training.schedule import peak_learning_rate
-from plyground.training.trainer import limit_threads
+from plyground.system.seeds import derive_seed
 
 
 def run(params: GoParams, layout: GoLayout) -> None:

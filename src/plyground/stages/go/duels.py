@@ -3,18 +3,18 @@
 from itertools import combinations
 from typing import Any
 
-from plyground.console import say
-from plyground.files import write_json
-from plyground.games.contract import Game
+from plyground.arena.match import Match, MatchResult, play_matches
+from plyground.games.game import Game
 from plyground.games.registry import load_game
-from plyground.models.model import Model, load_model
-from plyground.play.factory import NETWORK_ALONE, network_player
-from plyground.play.matches import Match, MatchResult, play_matches
-from plyground.play.ratings import fit_ratings
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import Model, load_model
+from plyground.players.kinds import NETWORK_ALONE, network_player
 from plyground.stages.go.layout import CONTENDERS, METHODS, GoLayout
 from plyground.stages.go.params import GoParams
-from plyground.workers import Workers
+from plyground.stats.elo import fit_ratings
+from plyground.system.console import say
+from plyground.system.files import write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 
 def run(params: GoParams, layout: GoLayout) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from plyground.files import read_json
 from plyground.stages.go.layout import CHAMPIONS_EXAMS, CHECKPOINTS, EXAMS, TRAINING_STAGES, GoLayout
 from plyground.stages.report.health import early_pass_warning
+from plyground.system.files import read_json
 
 Row = dict[str, Any]
 

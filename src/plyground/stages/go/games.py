@@ -3,21 +3,21 @@
 from collections import Counter
 from functools import reduce
 
-from plyground.console import say
-from plyground.files import atomic, write_json
-from plyground.games.contract import Game
+from plyground.arena.match import Match, PlayedGame, play_matches
+from plyground.formats.importing import Tally, import_some
+from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
-from plyground.importers.importing import Tally, import_some
-from plyground.play.gtp_player import GtpPlayer
-from plyground.play.matches import Match, PlayedGame, play_matches
-from plyground.play.seeds import derive_seed
-from plyground.play.specs import GtpSpec
+from plyground.players.gtp import GtpPlayer
+from plyground.players.specs import GtpSpec
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards
 from plyground.stages.go.layout import GoLayout
 from plyground.stages.go.params import GoParams
-from plyground.workers import Workers
+from plyground.system.console import say
+from plyground.system.files import atomic, write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 MOST_RANDOM_PLIES = 4
 

@@ -5,22 +5,22 @@ from itertools import product
 from math import ceil
 from typing import Any, NamedTuple
 
-from plyground.console import say
-from plyground.files import write_json
-from plyground.games.contract import Game
+from plyground.arena.match import Match, MatchResult, play_matches
+from plyground.arena.saving import save_games
+from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.models.devices import resolve_device
-from plyground.models.model import Model, load_model
-from plyground.play.gtp_player import GtpPlayer, engine_version
-from plyground.play.intervals import mean_with_interval
-from plyground.play.matches import Match, MatchResult, play_matches
-from plyground.play.players import MctsPlayer, Player, PolicyPlayer
-from plyground.play.saving import save_games
-from plyground.play.seeds import derive_seed
-from plyground.play.specs import GtpSpec, PolicySpec
+from plyground.models.folder import Model, load_model
+from plyground.players.gtp import GtpPlayer, engine_version
+from plyground.players.player import MctsPlayer, Player, PolicyPlayer
+from plyground.players.specs import GtpSpec, PolicySpec
 from plyground.stages.go.layout import CHECKPOINTS, CONTENDERS, GoLayout
 from plyground.stages.go.params import Exam, GoParams
-from plyground.workers import Workers
+from plyground.stats.intervals import mean_with_interval
+from plyground.system.console import say
+from plyground.system.files import write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 
 
 class Protocol(NamedTuple):

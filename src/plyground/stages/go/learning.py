@@ -4,13 +4,13 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from plyground.console import duration, say
-from plyground.files import write_json
 from plyground.games.registry import load_game
-from plyground.models.model import Model
+from plyground.models.folder import Model
 from plyground.records.stream import GameStream
 from plyground.stages.go.layout import CHECKPOINTS, GoLayout
 from plyground.stages.go.params import GoParams
+from plyground.system.console import duration, say
+from plyground.system.files import write_json
 
 
 def stream_for(params: GoParams, layout: GoLayout, model: Model) -> GameStream:

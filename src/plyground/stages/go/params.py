@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from plyground.importers.filters import Filters
-from plyground.play.selfplay_settings import SelfPlaySettings
-from plyground.settings import Settings
+from plyground.formats.filters import Filters
+from plyground.learning.settings import CloneSettings, PpoSettings, TrainSettings
+from plyground.self_play.settings import SelfPlaySettings
 from plyground.stages.params import ChooseSettings, EngineSettings, SearchParams, Simulations, UsersFiles
 from plyground.stages.sweep_settings import Games
-from plyground.training.settings import CloneSettings, PpoSettings, TrainSettings
+from plyground.system.settings import Settings
 
 Level = Annotated[int, Field(ge=1, le=10)]
 

@@ -2,8 +2,8 @@
 
 from plyground.games.registry import load_game
 from plyground.models.devices import explain_device, resolve_device
-from plyground.play.gtp_player import engine_version
-from plyground.play.specs import GtpSpec
+from plyground.players.gtp import engine_version
+from plyground.players.specs import GtpSpec
 from plyground.stages.go.dispatch import STAGES
 from plyground.stages.go.layout import GoLayout
 from plyground.stages.go.params import GoParams

@@ -3,14 +3,14 @@
 import time
 
 from plyground.games.registry import load_game
+from plyground.learning.ppo import reinforce
+from plyground.learning.trainer import limit_threads
 from plyground.models.devices import resolve_device
-from plyground.models.model import load_model
-from plyground.play.seeds import derive_seed
+from plyground.models.folder import load_model
 from plyground.stages.go.layout import CHECKPOINTS, GoLayout
 from plyground.stages.go.learning import save, stream_for
 from plyground.stages.go.params import GoParams
-from plyground.training.ppo import reinforce
-from plyground.training.trainer import limit_threads
+from plyground.system.seeds import derive_seed
 
 
 def run(params: GoParams, layout: GoLayout, name: str) -> None:

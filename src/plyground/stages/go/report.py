@@ -1,14 +1,14 @@
 """The Go run's report, its plots, and each model's measured results."""
 
-from plyground.console import say
-from plyground.files import atomic, write_json, write_text
-from plyground.models.model import results_beside
+from plyground.models.folder import results_beside
 from plyground.stages.go.findings import Findings, Row
 from plyground.stages.go.layout import CHAMPIONS_EXAMS, CHECKPOINTS, GoLayout
 from plyground.stages.go.params import GoParams
 from plyground.stages.go.report_plots import PLOTS
 from plyground.stages.go.report_text import report_text
 from plyground.stages.report.figures import save_plots
+from plyground.system.console import say
+from plyground.system.files import atomic, write_json, write_text
 
 
 def run(params: GoParams, layout: GoLayout) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyground.console import duration
 from plyground.stages.go.findings import Findings, Row
 from plyground.stages.go.ladder import PROTOCOLS
 from plyground.stages.go.layout import CHAMPIONS_EXAMS, CHECKPOINTS, METHODS
 from plyground.stages.go.params import GoParams
 from plyground.stages.report.markdown import code, elo, share, table
+from plyground.system.console import duration
 
 GNUGOS_PART = {
     "reference": "may resign, and may pass with dead stones on the board, which then count as alive",

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from plyground.files import read_json
 from plyground.stages.go.layout import GoLayout
 from plyground.stages.go.params import GoParams
 from plyground.stages.track import attached, send_or_warn
+from plyground.system.files import read_json
 from plyground.tracking.mirror import Mirror
 
 

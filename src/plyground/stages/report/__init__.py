@@ -1,13 +1,13 @@
 """The report: Markdown, plots, and the headline figures that `dvc metrics show` prints."""
 
-from plyground.console import say
-from plyground.files import atomic, write_json, write_text
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.stages.report.findings import read_findings
 from plyground.stages.report.health import warnings_for
 from plyground.stages.report.plots import draw_all
 from plyground.stages.report.text import report_text
+from plyground.system.console import say
+from plyground.system.files import atomic, write_json, write_text
 
 
 def run(params: Params, layout: Layout) -> None:

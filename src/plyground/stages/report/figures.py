@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from plyground.files import write_csv
 from plyground.stages.report.findings import Row
+from plyground.system.files import write_csv
 
 Subject = TypeVar("Subject")
 

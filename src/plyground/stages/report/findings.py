@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from plyground.files import read_json
-from plyground.models.model import results_beside
-from plyground.play.intervals import Estimate
-from plyground.play.ratings import Pairing, fit_ratings
+from plyground.models.folder import results_beside
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
+from plyground.stats.elo import Pairing, fit_ratings
+from plyground.stats.intervals import Estimate
+from plyground.system.files import read_json
 
 Row = dict[str, Any]
 RECENT = 3  # generations

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
-from plyground.play.crossover import FITTED_RUNGS
+from plyground.arena.crossover import FITTED_RUNGS
 from plyground.stages.report.figures import COLOURS, MARKERS, save_plots
 from plyground.stages.report.findings import Findings, Row
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from plyground.play.ladder import OUTGROWN_SCORE
+from plyground.arena.ladder import OUTGROWN_SCORE
 from plyground.stages.params import Params, generation_name
 from plyground.stages.report.findings import Findings, Row
 from plyground.stages.report.markdown import code, elo, share, table

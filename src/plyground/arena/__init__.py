@@ -1,0 +1,1 @@
+"""Measuring players: matches, ladders, puzzles and error rates."""

@@ -1,1 +1,0 @@
-"""Other programs' game files, turned into records."""

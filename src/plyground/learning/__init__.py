@@ -1,0 +1,1 @@
+"""Records make a better model: AlphaZero, supervised learning and PPO."""

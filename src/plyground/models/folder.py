@@ -1,0 +1,107 @@
+"""A model folder: `model.json`, the weights as plain tensors, and the same network as one ONNX file."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from plyground.games.game import Game
+from plyground.networks.settings import NetworkSettings
+from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.files import atomic, digest, read_json
+from plyground.system.settings import Settings
+
+FORMAT_VERSION = 1
+INFO, WEIGHTS, ONNX, INT8 = "model.json", "weights.safetensors", "model.onnx", "model.int8.onnx"
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+class ModelInfo(Settings):
+    """It holds no time, path or run id, so equal training gives equal bytes."""
+
+    format_version: int = FORMAT_VERSION
+    game: str
+    encoding: str
+    input_shape: tuple[int, int, int]
+    actions: int
+    network: NetworkSettings
+    parameters: int
+    parent: str | None = None
+    """The digest of the model that training started from."""
+    checksums: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model in memory. It travels to workers whole, so they need no shared disk."""
+
+    info: ModelInfo
+    weights: bytes = field(repr=False)
+    onnx: bytes = field(repr=False)
+    int8: bytes | None = field(default=None, repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.weights, self.onnx)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def save(self, folder: Path) -> None:
+        with atomic(folder) as partial:
+            partial.mkdir()
+            (partial / INFO).write_bytes(self.info.model_dump_json(indent=2).encode() + b"\n")
+            (partial / WEIGHTS).write_bytes(self.weights)
+            (partial / ONNX).write_bytes(self.onnx)
+            if self.int8:
+                (partial / INT8).write_bytes(self.int8)
+
+
+def results_beside(folder: Path) -> Path:
+    """Where a model's measured results are kept: outside its folder, so that measuring leaves its hash alone."""
+    return folder.with_name(f"{folder.name}.results.json")
+
+
+def shipped_models(game: Game) -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in SHIPPED.glob(f"{game.name}/*/{INFO}")}
+
+
+def default_name(game: Game, kind: str = "mcts") -> str:
+    """The shipped model that is strongest for this kind of player."""
+    choices = SHIPPED / game.name / "defaults.json"
+    return str(read_json(choices)[kind]) if choices.exists() else "default"
+
+
+def find_model(game: Game, name: str) -> Path:
+    """The folder of a shipped model's name, or of a path."""
+    shipped, name = shipped_models(game), default_name(game) if name.lower() == "default" else name
+    if name.lower() in shipped:
+        return shipped[name.lower()]
+    if Path(name).expanduser().exists():
+        return Path(name).expanduser()
+    if name.lower() == "default":
+        raise UserError(f"No model ships for {game.name}. Train one, then say model=models/{game.name}/best.")
+    trained = [path.parent.as_posix() for path in sorted(Path("models").glob(f"{game.name}/*/{INFO}"))]
+    raise UserError(f"There is no model {excerpt(name, 200)}. {suggest(name, [*shipped, *trained])}")
+
+
+def load_model(folder: Path, game: Game) -> Model:
+    """Read a folder, checking that it is whole and that it fits the game. Nothing is unpickled."""
+    if not (folder / INFO).is_file():
+        raise UserError(f"{folder} is not a model folder: it has no {INFO}.")
+    description = read_json(folder / INFO)
+    if isinstance(description, dict) and description.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise UserError(f"{folder} has model format {description['format_version']}. Upgrade Plyground to read it.")
+    info = ModelInfo.parse(description, str(folder / INFO))
+    if info.game != game.name:
+        raise UserError(f"{folder} is a model for {info.game}, not {game.name}.")
+    if (info.input_shape, info.actions) != (game.encoding(info.encoding).shape, game.actions):
+        raise UserError(f"{folder} does not fit {game.name}: the game's planes or moves have changed since.")
+    int8 = _read_checked(folder / INT8, info) if INT8 in info.checksums else None
+    return Model(info, _read_checked(folder / WEIGHTS, info), _read_checked(folder / ONNX, info), int8)
+
+
+def _read_checked(path: Path, info: ModelInfo) -> bytes:
+    content = path.read_bytes() if path.is_file() else b""
+    if digest(content) != info.checksums.get(path.name):
+        raise UserError(f"{path} is missing, cut short or damaged. Restore it, or delete the model and run again.")
+    return content

@@ -1,0 +1,66 @@
+"""A model's convolutions in 8-bit integers, which a CPU runs two to three times as fast."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import onnx
+from onnxruntime import quantization
+
+from plyground.games.arrays import Floats
+from plyground.models.folder import INT8, Model
+from plyground.system.files import digest
+
+CALIBRATION_BATCH = 64
+
+
+class _Calibration:
+    def __init__(self, planes: Floats) -> None:
+        starts = range(0, len(planes), CALIBRATION_BATCH)
+        self.batches: Iterator[Any] = ({"planes": planes[start : start + CALIBRATION_BATCH]} for start in starts)
+
+    def get_next(self) -> Any:
+        return next(self.batches, None)
+
+
+def with_int8(model: Model, planes: Floats) -> Model:
+    """`planes` are typical positions, from which each layer's range is taken.
+
+    The trunk and the neck are quantised, and the heads are not. Weights use only 7 bits, since x86 without VNNI
+    would overflow on 8.
+    """
+    graph = onnx.load_from_string(model.onnx)
+    _unshare_weights(graph.graph)
+    nodes = [node.name for node in graph.graph.node if node.name.startswith(("/trunk", "/neck"))]
+    logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph this plain
+    try:
+        with TemporaryDirectory() as folder:
+            onnx.save(graph, path := Path(folder) / INT8)
+            quantization.quantize_static(
+                path,
+                path,
+                _Calibration(planes),
+                quant_format=quantization.QuantFormat.QOperator,
+                op_types_to_quantize=["Conv", "Add", "Relu"],
+                nodes_to_quantize=nodes,
+                per_channel=True,
+                reduce_range=True,
+                activation_type=quantization.QuantType.QUInt8,
+            )
+            content = path.read_bytes()
+    finally:
+        logging.disable(logging.NOTSET)
+    info = model.info.model_copy(update={"checksums": model.info.checksums | {INT8: digest(content)}})
+    return replace(model, info=info, int8=content)
+
+
+def _unshare_weights(graph: onnx.GraphProto) -> None:
+    """Export stores equal tensors once, such as a new network's zero biases. The quantiser needs one for each layer."""
+    tensors = {tensor.name: tensor for tensor in graph.initializer}
+    for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in tensors]:
+        graph.initializer.append(tensors[node.input[0]])
+        graph.initializer[-1].name = node.output[0]
+        graph.node.remove(node)

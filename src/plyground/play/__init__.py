@@ -1,1 +1,0 @@
-"""Players, the games between them, and what can be measured from those games."""

@@ -1,0 +1,1 @@
+"""Players make the records that networks learn from."""

@@ -1,0 +1,134 @@
+"""Labels from a UCI engine: its best move and its evaluation, for given games or for games that it plays itself."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from plyground.games.game import Game
+from plyground.games.position import Position, start_position
+from plyground.players.engine import insist
+from plyground.players.specs import UciSpec
+from plyground.players.uci import UciEngine, check_speaks_uci, identify
+from plyground.records.record import ENGINE, GameRecord
+from plyground.records.resumable import make_in_pieces
+from plyground.records.shards import game_lengths, read_shard, shards_in
+from plyground.self_play.openings import random_opening
+from plyground.system.files import digest, digest_path
+from plyground.system.seeds import generator
+from plyground.system.settings import Settings
+from plyground.system.workers import Workers
+
+GAMES_PER_PIECE = 50
+POSITIONS_PER_PIECE = 5000
+LOPSIDED, CRUSHING, LEVEL = 0.65, 0.98, 0.02
+CRUSHING_SHARE = 0.12
+LOPSIDED_PLIES, LEVEL_PLIES = 6, 12
+EARLIEST_DRAW, LONGEST_GAME = 70, 240
+"""An engine's game stops once it has been lopsided or level for so many plies, since it has little more to teach.
+A share goes on until the lead is crushing, so that a network also learns to tell won from more won."""
+
+
+class EngineGames(Settings):
+    games: int = Field(2000, ge=0, le=10_000_000)
+    opening_plies: int = Field(8, ge=1, le=100)
+    """Each game opens with up to this many random moves."""
+    random_move_share: float = Field(0.03, ge=0, le=1)
+    """Blunders lead to the uneven positions that a search meets all the time, and that good games never show."""
+
+
+class Piece(NamedTuple):
+    shard: Path
+    rows: list[int]
+
+
+def play_labelled_games(
+    game: Game, spec: UciSpec, settings: EngineGames, seed: int, out: Path, workers: Workers
+) -> tuple[int, int]:
+    """The engine plays itself, and each of its searches is a label. Return the numbers of games and labels."""
+    job = digest(_identity(game, spec), settings.model_dump_json(exclude={"games"}), str(seed))
+    parts = pairwise([*range(0, settings.games, GAMES_PER_PIECE), settings.games])
+    tasks = {f"{job}-{first}-{end}": range(first, end) for first, end in parts}
+    return make_in_pieces(game, partial(_play, game, spec, settings, seed), tasks, out, workers, "Engine games")
+
+
+def label_records(
+    game: Game, spec: UciSpec, source: Path, out: Path, workers: Workers, max_games: int | None = None
+) -> tuple[int, int]:
+    """The engine judges each ply that has a weight, in up to `max_games` games that are spread evenly over `source`."""
+    job, lengths = _identity(game, spec), {shard: game_lengths(shard, game) for shard in shards_in(source)}
+    total = sum(map(len, lengths.values()))
+    chosen = np.zeros(total, np.bool_)
+    chosen[np.linspace(0, total - 1, min(total, max_games or total)).round().astype(int)] = True
+    tasks = {}
+    for (shard, plies), end in zip(lengths.items(), accumulate(map(len, lengths.values())), strict=True):
+        content = digest_path(shard)
+        for rows in _pieces(np.flatnonzero(chosen[end - len(plies) : end]).tolist(), plies):
+            tasks[digest(job, shard.name, content, str(rows))] = Piece(shard, rows)
+    return make_in_pieces(game, partial(_relabel, game, spec), tasks, out, workers, "Labelling")
+
+
+def _identity(game: Game, spec: UciSpec) -> str:
+    check_speaks_uci(game)
+    random_opening(game, 1, generator(0, 0))  # compile once, here
+    return identify(spec).name + spec.model_dump_json(exclude={"command", "timeout", "clock", "increment", "option"})
+
+
+def _pieces(rows: list[int], plies: list[int]) -> Iterator[list[int]]:
+    piece, size = [], 0
+    for row in rows:
+        piece.append(row)
+        size += plies[row]
+        if size >= POSITIONS_PER_PIECE or row == rows[-1]:
+            yield piece
+            piece, size = [], 0
+
+
+def _play(game: Game, spec: UciSpec, settings: EngineGames, seed: int, numbers: range) -> list[GameRecord]:
+    with closing(UciEngine(spec)) as engine:
+        return [_one_game(game, engine, settings, generator(seed, number)) for number in numbers]
+
+
+def _one_game(game: Game, engine: UciEngine, settings: EngineGames, rng: np.random.Generator) -> GameRecord:
+    position = random_opening(game, 1 + int(rng.integers(settings.opening_plies)), rng)
+    record, lead = GameRecord(source=ENGINE), CRUSHING if rng.random() < CRUSHING_SHARE else LOPSIDED
+    for move in position.moves:
+        record.add_unlabelled_move(move)
+    while not position.finished and not _is_settled(record.values, lead):
+        best = insist(engine, position, engine.spec.command)
+        move = int(rng.choice(position.legal_moves)) if rng.random() < settings.random_move_share else best.move
+        record.add_searched_move(move, {best.move: 1}, best.value)
+        position = position.after(move)
+    if position.finished:
+        record.finish(position)
+    return record
+
+
+def _is_settled(values: list[float | None], lead: float) -> bool:
+    def stays(plies: int, low: float, high: float) -> bool:
+        return all(value is not None and low <= abs(value) <= high for value in values[-plies:])
+
+    is_drawn = len(values) >= EARLIEST_DRAW and stays(LEVEL_PLIES, 0, LEVEL)
+    return is_drawn or len(values) >= LONGEST_GAME or (bool(values) and stays(LOPSIDED_PLIES, lead, 1))
+
+
+def _relabel(game: Game, spec: UciSpec, piece: Piece) -> list[GameRecord]:
+    with closing(UciEngine(spec)) as engine:
+        return [_with_labels(game, engine, record) for record in read_shard(piece.shard, game, piece.rows)]
+
+
+def _with_labels(game: Game, engine: UciEngine, record: GameRecord) -> GameRecord:
+    """From the last move to the first, so that the engine's table already knows how the game went on."""
+    positions = list(accumulate(record.moves, Position.after, initial=start_position(game, record.start)))
+    moves, visits, values = list(record.policy_moves), list(record.policy_visits), list(record.values)
+    for ply in reversed(range(len(record.moves))):
+        if record.weights[ply] > 0:
+            best = insist(engine, positions[ply], engine.spec.command)
+            moves[ply], visits[ply], values[ply] = [best.move], [1], best.value
+    return replace(record, policy_moves=moves, policy_visits=visits, values=values)

@@ -1,0 +1,1 @@
+"""Statistics of scores, with no game in them."""

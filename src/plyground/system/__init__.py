@@ -1,0 +1,1 @@
+"""What any program needs: errors, files, progress, settings, seeds and worker processes."""

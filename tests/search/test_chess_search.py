@@ -1,0 +1,177 @@
+"""Alpha-beta on chess, the shipped models, and opening books."""
+
+import json
+import struct
+
+import chess as oracle
+import chess.polyglot as polyglot
+import numpy as np
+import pytest
+import safetensors.numpy
+from chess_oracle import names_of, pgn_of, random_board
+from support import FIXTURES
+
+import plyground
+from plyground.formats.books import load_book
+from plyground.games.check import planes_of
+from plyground.games.chess import tactics
+from plyground.games.scores import value_of
+from plyground.models.evaluators import OnnxEvaluator, quickest_precision, rounding_errors
+from plyground.search.alphabeta.deepening import best_move
+from plyground.search.alphabeta.searcher import AlphaBeta
+from plyground.search.alphabeta.stack import WON
+
+ALPHA_BETAS = ("alphabeta:model=nnue", "alphabeta:model=hybrid", "minimax:selective=on")
+SEARCHERS = (*(f"{text},depth=4" for text in ALPHA_BETAS), "mcts:sims=50,top_k=10")
+MATES_IN_ONE = (
+    "6k1/5ppp/8/8/8/8/8/R3K3 w - -",
+    "6rk/6pp/8/6N1/8/8/8/4K3 w - -",
+    "6nb/5Ppk/6pp/8/8/8/8/K7 w - -",
+    "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq -",
+)
+
+
+def best_exchange(board, square):
+    """By trying every capture of the square, with no regard for pins."""
+    gains = [0]
+    for origin in board.attackers(board.turn, square):
+        after = board.copy(stack=False)
+        after.push(oracle.Move(origin, square))
+        gains.append(tactics.MATERIAL[board.piece_type_at(square) - 1] - best_exchange(after, square))
+    return max(gains)
+
+
+def test_captures_and_exchanges_agree_with_trying_them_out(chess):
+    outcomes = set()
+    for board in (random_board(seed, 30) for seed in range(60)):
+        position, moves = chess.position(board.fen()), np.empty(chess.max_moves, np.int64)
+        with np.errstate(over="ignore"):
+            ours = {position.move_name(move): move for move in moves[: tactics.captures(position.state, moves)]}
+            assert set(ours) == {move.uci() for move in board.legal_moves if board.is_capture(move) or move.promotion}
+            for move in map(oracle.Move.from_uci, ours):
+                if not (move.promotion or board.is_en_passant(move)):
+                    after, taken = board.copy(), tactics.MATERIAL[board.piece_type_at(move.to_square) - 1]
+                    after.push(move)
+                    worth = taken - best_exchange(after, move.to_square)
+                    outcomes.add(np.sign(worth))
+                    assert tactics.wins_at_least(position.state, ours[move.uci()], worth)
+                    assert not tactics.wins_at_least(position.state, ours[move.uci()], worth + 1)
+    assert outcomes == {-1, 0, 1}
+
+
+def test_the_incremental_integers_agree_with_the_float_network(chess):
+    model = plyground.player(chess, "alphabeta").model
+    search, floats = AlphaBeta(chess, "views", weights=safetensors.numpy.load(model.weights)), OnnxEvaluator(model)
+    errors = []
+    for seed in range(40):
+        position = chess.position(" ".join(names_of(random_board(seed, 40))))
+        for move in position.legal_moves.tolist()[::4]:
+            after = position.after(move)
+            search.score(position, 1, moves=[move])
+            static = search.search.stack.frames["static"][len(after.moves)]
+            if not np.isnan(static):
+                errors.append(abs(value_of(static) - floats(planes_of(after, "views")[None])[1][0]))
+    assert len(errors) > 200
+    assert max(errors) < 0.03
+
+
+@pytest.mark.parametrize("name", ["hybrid", "resnet"])
+def test_int8_is_used_only_where_it_agrees_with_float32(chess, name, monkeypatch):
+    model = plyground.player(chess, f"policy:model={name}").model
+    assert min(rounding_errors(chess, model, OnnxEvaluator(model, int8=True))) > 0
+    assert quickest_precision(chess, model, "cpu") == "int8"
+    monkeypatch.setattr("plyground.models.evaluators.MOST_VALUE_ERROR", 0)
+    assert quickest_precision.__wrapped__(chess, model, "cpu") == "float32"
+
+
+@pytest.mark.parametrize("text", SEARCHERS)
+def test_mate_in_one_with_either_colour(chess, text):
+    player = plyground.player(chess, text)
+    for board in (side for fen in MATES_IN_ONE for side in (oracle.Board(fen), oracle.Board(fen).mirror())):
+        position = chess.position(board.fen())
+        board.push_uci(position.move_name(player.decide(position, 0).move))
+        assert board.is_checkmate()
+
+
+@pytest.mark.parametrize("text", [*SEARCHERS, "policy"])
+def test_a_position_and_its_colour_mirror_get_the_same_decision(chess, text):
+    for board in (random_board(seed, 21) for seed in range(3)):
+        one, other = (plyground.player(chess, text).decide(chess.position(b.fen()), 0) for b in (board, board.mirror()))
+        one.details.pop("evaluations", 0), other.details.pop("evaluations", 0)  # the second finds them in the cache
+        assert (one.move, one.value, one.policy, one.details) == (other.move, other.value, other.policy, other.details)
+
+
+@pytest.mark.parametrize("text", ALPHA_BETAS)
+@pytest.mark.parametrize("fen", ["8/8/8/4k3/8/8/8/R3K3 w - -", "7k/8/8/8/3K4/8/8/q7 w - -"])
+def test_a_queen_or_a_rook_mates_a_bare_king(chess, text, fen):
+    position = chess.position(fen)
+    players = [plyground.player(chess, f"{text},depth=8"), plyground.player(chess, "minimax:depth=8")]
+    while not position.finished:
+        position = position.after(players[position.side ^ ("q" in fen)].decide(position, 0).move)
+    assert position.result == -1
+
+
+def test_the_table_keeps_mates_at_their_true_distance_and_a_repetition_is_a_draw(chess):
+    search, position = AlphaBeta(chess, selective=True), chess.position("r5k1/5ppp/8/8/8/8/4RPPP/4R1K1 w - -")
+    assert [search.score(position, depth) for depth in (4, 6, 8)] == [WON - 3] * 3
+    behind = chess.position("6k1/q4ppp/8/8/8/8/5PPP/6K1 w - - moves g1f1 g8f8 f1g1 f8g8")
+    decision = plyground.player(chess, "minimax:depth=3").decide(behind, 0)
+    assert (behind.move_name(decision.move), decision.value) == ("g1f1", 0)
+
+
+def test_the_policy_orders_the_moves_and_selectivity_saves_nodes(chess):
+    position = chess.position()
+
+    def fond_of_h4(planes):
+        return np.float32(9 * (np.arange(chess.actions) == position.parse_move("h2h4")))[None], np.zeros(1, np.float32)
+
+    def choice(policy):
+        search = AlphaBeta(chess, network=fond_of_h4, policy=policy, selective=True)
+        return position.move_name(best_move(search, position, position.legal_moves, 3).move)
+
+    def nodes(options):
+        return plyground.player(chess, f"minimax:depth=5,{options}").decide(position, 0).details["nodes"]
+
+    assert choice(policy=True) == "h2h4" != choice(policy=False)
+    assert nodes("selective=on") < nodes("selective=off") / 5
+
+
+def test_a_book_counts_transpositions_and_falls_back_to_search(chess, cli, tmp_path):
+    lines = ["1. d4 Nf6 2. c4 e6 3. a3", "1. d4 Nf6 2. c4 e6 3. h3", "1. c4 Nf6 2. d4 e6", "1. d4 Nf6 2. c4 g6"]
+    (tmp_path / "a.pgn").write_text("".join(f"{line} *\n" for line in lines) + pgn_of(random_board(0, 1)))
+    cli("import", "chess", tmp_path / "a.pgn", "--out", tmp_path / "games")
+    output = cli("book", tmp_path / "games", "--out", tmp_path / "b.json", "--plies", 4, "--min-games", 1, "--json")[1]
+    assert json.loads(output) == {"games": 5, "lines": 4, "positions": 6}
+    player, position = (
+        plyground.player(chess, f"minimax:depth=1,book={tmp_path / 'b.json'}"),
+        chess.position("c2c4g8f6d2d4"),
+    )
+    chosen = [position.move_name(player.decide(position, seed).move) for seed in range(400)]
+    assert (set(chosen), 260 < chosen.count("e7e6") < 340) == ({"e7e6", "g7g6"}, True)
+    assert "book" not in player.decide(position.after(position.parse_move("a7a6"))).details
+
+
+def test_books_of_every_kind_open(chess, tmp_path):
+    board = oracle.Board("r3k2r/8/8/8/8/8/8/R3K2R b KQkq - 0 1")
+    entry = struct.pack(">QHHI", polyglot.zobrist_hash(board), oracle.E8 << 6 | oracle.H8, 7, 0)
+    (tmp_path / "book.bin").write_bytes(entry)
+    assert load_book(chess, str(tmp_path / "book.bin")).weights(chess.position(board.fen())) == {"e8g8": 7}
+    assert load_book(chess, str(FIXTURES / "book_v1.json")).weights(chess.position("e2e4")) == {"c7c5": 2, "e7e5": 1}
+    assert len(load_book(chess, "default").positions) > 3000
+    for name, content in {"cut.bin": entry[:9], "list.json": b"[1]", "new.json": b'{"format_version": 2}'}.items():
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(plyground.UserError, match=name):
+            load_book(chess, str(tmp_path / name))
+
+
+def test_puzzles_are_scored_by_band(cli, tmp_path):
+    two_rooks = "r5k1/5ppp/p7/8/8/8/4RPPP/4R1K1 b - - 0 1"
+    rows = [f"a,{two_rooks},a6a5 e2e8 a8e8 e1e8,900", f"b,{two_rooks},a6a5 e2e3,1700", f"c,{two_rooks},a6a5 e2e8,1800"]
+    (tmp_path / "p.csv").write_text("\n".join(["PuzzleId,FEN,Moves,Rating", *rows]))
+    (tmp_path / "s.epd").write_text(f"{MATES_IN_ONE[0]} bm Kd1 Ra8#;\n{MATES_IN_ONE[3]} am a3;\n{two_rooks} bm Re8;")
+    rated, suite = (
+        json.loads(cli("puzzles", tmp_path / name, "--player", "minimax:depth=5", "--json")[1])
+        for name in ("p.csv", "s.epd")
+    )
+    assert [(band["from"], band["solved"], band["puzzles"]) for band in rated["bands"]] == [(800, 1, 1), (1600, 1, 2)]
+    assert (suite["solved"], suite["puzzles"], suite["bands"]) == (2, 3, [])

@@ -1,0 +1,248 @@
+"""The page in Chromium, through real clicks and keys: on the server, and as a static site under a subpath."""
+
+import io
+import json
+import re
+from functools import reduce
+
+import chess.pgn as oracle_pgn
+import pytest
+from browser import (
+    built_front_end,
+    chromium,
+    click_move,
+    expect,
+    hosted,
+    moves_shown,
+    new_game,
+    play_to_the_end,
+    served,
+    visit,
+    winner_in,
+)
+from support import FIXTURES, TICTACTOE, TINY, set_options
+
+import plyground
+from plyground.cli.web import export_site
+from plyground.formats.filters import Filters
+from plyground.formats.sgf import read_game
+from plyground.games.position import Position
+from plyground.games.registry import BUILT_IN
+from plyground.server.catalogue import Catalogue
+from plyground.server.runs import named_runs, project_runs, shipped_runs
+
+MARKUP = "<img src=x onerror=boom()>"
+SAVED = json.loads((FIXTURES / "release" / "browser.json").read_text(encoding="utf-8"))
+"""What the first release's page put in localStorage and in its links, and what it then showed of each game."""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def server():
+    runs = [run._replace(name=MARKUP) if run.game.name == "chess" else run for run in shipped_runs()]
+    with served(Catalogue([*map(plyground.game, [*BUILT_IN, TICTACTOE])], runs), built_front_end()) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    built_front_end()
+    export_site((folder := tmp_path_factory.mktemp("host")) / "someone" / "games")
+    with hosted(folder) as address:
+        yield f"{address}someone/games/"
+
+
+@pytest.mark.parametrize("host", ["server", "site"])
+@pytest.mark.parametrize("name", ["connect4", "othello6", "othello8", "go9"])
+def test_a_whole_game_against_the_bot(browser, request, host, name):
+    game = plyground.game(name)
+    with visit(browser, f"{request.getfixturevalue(host)}#{name}") as page:
+        page.get_by_label("Simulations").fill("1")
+        verdict = play_to_the_end(page, passes_after=6)
+        end = game.position(" ".join(moves_shown(page)))
+        colours = ("Red", "Yellow") if name == "connect4" else ("Black", "White")
+        assert end.finished
+        assert winner_in(verdict) == (colours[end.side ^ (end.result < 0)] if end.result else None)
+        expect(page.locator(".options")).to_contain_text("visit")
+        expect(page.locator(".graph .line")).to_have_count(1)
+        if name == "go9":
+            with page.expect_download() as download:
+                page.get_by_role("button", name="Download SGF").click()
+            record = read_game(game, download.value.path().read_bytes(), Filters())
+            assert (tuple(record.moves), record.ending) == (end.moves, "rules")
+            assert game.score(end.state) in verdict
+
+
+def test_a_whole_game_of_chess_and_its_pgn(browser, server):
+    with visit(browser, f"{server}#chess") as page:
+        page.get_by_label("Time a move").fill("0")
+        new_game(page, "Black")
+        expect(page.locator(".moves")).to_contain_text("book")
+        verdict = play_to_the_end(page)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download PGN").click()
+        assert download.value.path().read_text() == page.get_by_label("PGN", exact=True).input_value()
+        game = oracle_pgn.read_game(io.StringIO(download.value.path().read_text()))
+        assert (verdict, game.end().board().is_checkmate(), game.errors) == ("White wins by checkmate", True, [])
+        assert (game.headers["Result"], game.headers["Black"]) == ("1-0", "You")
+
+
+def test_chess_loads_promotes_and_keeps_tags_and_names_as_text(browser, server):
+    with visit(browser, f"{server}#chess") as page:
+        new_game(page, "Two people", text="1. e4 e5 2. Sf3")
+        expect(page.get_by_role("alert")).to_contain_text("line 1: unreadable move, 'Sf3'")
+        page.get_by_role("button", name="Cancel").click()
+        new_game(page, text="1. e4 e5 0-1")
+        expect(page.get_by_label("PGN", exact=True)).to_have_value(re.compile(r"1\. e4 e5 0-1"))
+        new_game(page, text=f'[White "{MARKUP}"]\n[FEN "7k/8/8/8/8/8/p6P/7K w - - 0 40"]\n\n40. h3')
+        expect(page.locator(".seat").last).to_contain_text(MARKUP)
+        expect(page.get_by_role("status")).to_have_text("Black to move")
+        click_move(page, "a2a1n")
+        page.locator("[data-square=h1]").focus()
+        for key in ("Enter", "ArrowLeft", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_label("PGN", exact=True)).to_have_value(re.compile(r"40\. h3 a1=N 41\. Kg1 \*"))
+        page.get_by_label("MCTS").check()
+        page.get_by_label("Policy heatmap").check()
+        expect(page.locator("cg-container svg text").first).to_contain_text("%")
+        assert (MARKUP in page.get_by_label("Model").inner_text(), page.locator("main img").count()) == (True, 0)
+
+
+def test_go_from_the_keyboard_with_ko_undo_resigning_stepping_and_a_reload(browser, site):
+    with visit(browser, f"{site}#go9", viewport={"width": 390, "height": 800}) as page:
+        assert page.get_by_label("Temperature").get_attribute("aria-valuetext") == "0.3"
+        new_game(page, "Two people", "7.5")
+        page.locator("[data-move=E5]").focus()
+        for key in ("ArrowLeft", "Enter"):
+            page.keyboard.press(key)
+        ko = ["E5", "E6", "F6", "E4", "F4", "A1", "G5", "F5"]
+        for move in ko:
+            click_move(page, move)
+        page.locator("[data-move=E5]").click()
+        expect(page.get_by_role("status")).to_contain_text("would bring back an earlier board")
+        expect(page.locator(".seat")).to_contain_text(["komi 7.5", "Captures: 1"])
+        page.get_by_label("Count now").check()
+        expect(page.locator("[data-move=E5] .territory.side-1")).to_have_count(1)
+        page.get_by_role("button", name="Resign").click()
+        expect(page.get_by_role("status")).to_have_text("Black wins by resignation")
+        page.reload()
+        expect(page.get_by_role("status")).to_have_text("Black wins by resignation")
+        page.keyboard.press("Home")
+        expect(page.locator(".board .stone")).to_have_count(0)
+        page.get_by_role("button", name="Next move").click()
+        expect(page.locator(".board .stone")).to_have_count(1)
+        for status in ("White to move", "Black to move"):
+            page.get_by_role("button", name="Undo").click()
+            expect(page.get_by_role("status")).to_have_text(status)
+        assert moves_shown(page) == ["D5", *ko[:-1]]
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_handicap_applies_to_the_next_game_and_warns_where_the_model_never_had_it(browser, site):
+    with visit(browser, f"{site}#go9") as page:
+        page.get_by_role("button", name="New game").click()
+        for stones, warnings in (("4", 0), ("6", 1)):
+            page.get_by_role("dialog").get_by_label(stones, exact=True).check()
+            expect(page.get_by_role("note")).to_have_count(warnings)
+        assert page.locator(".board .stone").count() == 0
+        page.get_by_role("button", name="Start").click()
+        expect(page.locator(".board .stone.side-2")).to_have_count(1)
+        expect(page.locator(".board .stone.side-1")).to_have_count(6)
+        expect(page.locator(".seat").first).to_contain_text("komi 0.5")
+
+
+def test_links_carry_a_game_and_bots_can_be_watched(browser, server):
+    with visit(
+        browser, f"{server}#connect4?moves=4+4+5&seat=people", permissions=["clipboard-read", "clipboard-write"]
+    ) as page:
+        expect(page.get_by_role("status")).to_have_text("Yellow to move")
+        click_move(page, "1")
+        page.get_by_role("button", name="Copy link").click()
+        assert page.evaluate("navigator.clipboard.readText()").endswith("moves=4+4+5+1&seat=people")
+        page.goto(f"{server}#connect4?moves=1+2+1+2+1&seat=bots")
+        expect(page.locator(".moves button").nth(6)).to_be_visible()
+        assert moves_shown(page)[5] == "1"
+        page.goto(f"{server}#connect4?moves=9")
+        expect(page.get_by_role("status")).to_contain_text("is not legal")
+
+
+def test_neither_a_link_nor_another_line_loses_the_game_in_hand(browser, server):
+    with visit(browser, f"{server}#connect4?moves=4+4+5&resigned=1") as page:
+        expect(page.get_by_role("status")).to_have_text("Red wins by resignation")
+        for _ in range(2):
+            page.goto(f"{server}#connect4?moves=9")
+            expect(page.get_by_role("status")).to_contain_text("is not legal")
+            page.get_by_role("button", name="Previous game").click()
+            expect(page.locator(".moves button")).to_have_text(["4", "4", "5"])
+        page.locator("[data-move='1']").click(force=True)
+        page.keyboard.press("ArrowLeft")
+        page.locator("[data-move='7'].legal").click()
+        expect(page.locator(".moves button")).to_have_text(["4", "4", "7"])
+        page.reload()
+        page.get_by_role("button", name="Previous game").click()
+        expect(page.locator(".moves button")).to_have_text(["4", "4", "5"])
+
+
+def assert_shows(page, shown):
+    expect(page.locator(".moves button")).to_have_text(shown["moves"])
+    expect(page.get_by_role("status")).to_have_text(shown["status"])
+    for text in shown["texts"]:
+        expect(page.locator("main")).to_contain_text(text)
+
+
+@pytest.mark.parametrize("game", SAVED["shown"])
+def test_a_game_that_the_first_release_saved_opens_whole(browser, server, game):
+    items = [{"name": name, "value": json.dumps(value)} for name, value in SAVED["localStorage"].items()]
+    storage = {"cookies": [], "origins": [{"origin": server.rstrip("/"), "localStorage": items}]}
+    shown = SAVED["shown"][game]
+    with visit(browser, f"{server}#{game}", storage_state=storage) as page:
+        assert_shows(page, shown)
+        assert page.evaluate("document.documentElement.style.colorScheme") == "dark"
+        for label, value in shown["controls"].items():
+            expect(page.get_by_label(label).first).to_have_value(value)
+        page.get_by_role("button", name="Previous game").click()
+        expect(page.locator(".moves button")).to_have_text(shown["previous"])
+
+
+@pytest.mark.parametrize("link", SAVED["links"])
+def test_a_link_that_the_first_release_made_opens_whole(browser, server, link):
+    with visit(browser, server + link) as page:
+        assert_shows(page, SAVED["links"][link])
+
+
+def test_a_users_own_game_gets_a_board_of_text(browser, server, tictactoe):
+    with visit(browser, f"{server}#tictactoe") as page:
+        play_to_the_end(page)
+        end = reduce(lambda at, name: Position.after(at, at.parse_move(name)), moves_shown(page), tictactoe.position())
+        assert (end.finished, page.locator("pre").text_content()) == (True, tictactoe.draw(end.state))
+
+
+def test_a_fresh_run_comes_with_its_time_machine_in_both(browser, cli, connect4, empty_project):
+    assert cli("run", "--preset", "quick", *set_options(*TINY, "tracking.run_name=mine"))[0] == 0
+    assert cli("export-site", "out", "--run", "mine", "--title", MARKUP)[0] == 0
+    assert [run.checkpoints for run in named_runs("mine")] == [run.checkpoints for run in project_runs(empty_project)]
+    (empty_project / "reports/connect4/generations/g01/evaluation.json").unlink()
+    catalogue = Catalogue([connect4], [*project_runs(empty_project), *shipped_runs()])
+    with served(catalogue, built_front_end()) as server, hosted(empty_project / "out") as site:
+        for address in (server, site):
+            with visit(browser, address) as page:
+                for number in (0, 2):
+                    page.get_by_label("Checkpoint").fill(str(number))
+                    player = plyground.player(connect4, f"policy:model=models/connect4/g0{number}")
+                    shares = player.decide(connect4.position()).policy.values()
+                    expect(page.locator(".heat")).to_have_text([f"{share:.0%}" for share in shares])
+                    results = (empty_project / f"reports/connect4/generations/g0{number}/evaluation.json").read_text()
+                    score = json.loads(results)["matches"]["rollout:sims=10"]["score"]
+                    expect(page.get_by_label("Time machine").locator("li b")).to_have_text(f"{score + 1e-9:.0%}")
+                page.get_by_label("Checkpoint").fill("1")
+                expect(page.get_by_label("Honest caveats")).to_contain_text(
+                    "not measured" if address == server else "4 games"
+                )
+                page.get_by_role("link", name="How this model was trained").click()
+                expect(page.locator("main")).to_contain_text("1 blocks of 8 channels")
+                expect(page.locator(".brand")).to_have_text("Plyground" if address == server else MARKUP)

@@ -1,0 +1,99 @@
+"""The browser's rules, encodings, network and search against Python's, on 1,000 random games of each kind."""
+
+import json
+import shutil
+from functools import cache
+
+import numpy as np
+import pytest
+from browser import built_front_end, chromium, hosted, visit
+from support import REPOSITORY, shell
+
+import plyground
+from plyground.games.canonical import new_viewer
+from plyground.games.check import _inspect
+from plyground.games.go.planes import FORBIDDEN
+from plyground.models.folder import find_model, load_model
+from plyground.networks.settings import NetworkSettings
+from plyground.players.kinds import player_with
+from plyground.server.site import BROWSER_GAMES
+
+GAMES, SEARCHES = 1000, 25
+GO_STARTS = [*(f"komi={komi}" for komi in (5.5, 6.5, 7.5)), *(f"handicap={stones}" for stones in range(2, 10))]
+WEIGHTS = np.array([pow(69069, power, 2**32) for power in range(2000)], np.uint32)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    built_front_end()
+    out = tmp_path_factory.mktemp("parity")
+    shell(REPOSITORY / "web", shutil.which("npm"), "run", "build", "--", "--mode", "parity", "--outDir", out)
+    return out
+
+
+@pytest.fixture(scope="module")
+def page(folder):
+    with chromium() as browser, hosted(folder) as address, visit(browser, address) as opened:
+        opened.goto(f"{address}tests/parity.html")
+        yield opened
+
+
+def checksum(words):
+    return int(words.astype(np.uint32) @ WEIGHTS[: len(words)])
+
+
+@cache
+def random_games(name):
+    """What the page is told, what it should answer, a position from each game, and how often superko went past ko."""
+    game, rng = plyground.game(name), np.random.default_rng(0)
+    viewer, told, answers, samples, long_cycles = new_viewer(game, game.default_encoding), [], [], [], 0
+    for number in range(GAMES):
+        line, legal, planes = [game.position(GO_STARTS[number % len(GO_STARTS)] if name == "go9" else "start")], [], []
+        while not (position := line[-1]).finished:
+            _inspect(game.rules, viewer, position.line)
+            legal.append(checksum(position.legal_moves))
+            planes.append(checksum(viewer.planes.view(np.uint32).ravel()))
+            if name == "go9":
+                long_cycles += len(position.legal_moves) <= (viewer.planes[2] - viewer.planes[FORBIDDEN]).sum()
+            line.append(position.after(position.legal_moves[int(rng.random() * len(position.legal_moves))]))
+        told.append({"start": position.start, "moves": position.moves})
+        answers.append({"legal": legal, "planes": planes, "result": position.result})
+        answers[-1] |= {"score": game.score(position.state)} if game.score else {}
+        samples.append(line[rng.integers(len(line) - 1)])
+    return told, answers, samples, long_cycles
+
+
+@pytest.mark.parametrize("name", BROWSER_GAMES)
+def test_rules_and_encodings_at_every_ply(page, name):
+    told, answers, _, long_cycles = random_games(name)
+    found = page.evaluate(
+        "([name, games]) => JSON.stringify(describe(name, JSON.parse(games)))", [name, json.dumps(told)]
+    )
+    for theirs, ours in zip(json.loads(found), answers, strict=True):
+        assert {key: theirs[key] for key in ours} == ours
+    assert name != "go9" or long_cycles >= 5
+
+
+@pytest.mark.parametrize("name", BROWSER_GAMES)
+def test_the_network_and_the_search(page, folder, name):
+    from plyground.learning.export import random_model
+
+    game, positions = plyground.game(name), random_games(name)[2]
+    is_shipped = name != "othello8"
+    model = load_model(find_model(game, "default"), game) if is_shipped else random_model(game, NetworkSettings(), 0)
+    (folder / f"{name}.onnx").write_bytes(model.onnx)
+
+    def both(spec, simulations, count):
+        games = json.dumps([{"start": position.start, "moves": position.moves} for position in positions[:count]])
+        script = (
+            "async ([name, games, n]) => JSON.stringify(await think(name, `../${name}.onnx`, JSON.parse(games), n))"
+        )
+        ours = player_with(game, spec, model).decide_all(positions[:count], [None] * count)
+        return zip(json.loads(page.evaluate(script, [name, games, simulations])), ours, strict=True)
+
+    for theirs, ours in both("policy", 0, GAMES):
+        assert [option["prior"] for option in theirs["options"]] == pytest.approx(ours.weights, abs=1e-4)
+        assert theirs["value"] == pytest.approx(ours.value, abs=1e-4)
+    for theirs, ours in both("mcts:sims=40", 40, SEARCHES):
+        assert theirs["options"][theirs["best"]]["move"] == ours.move
+        assert [option["visits"] for option in theirs["options"]] == ours.weights.tolist()

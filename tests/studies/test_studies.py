@@ -1,0 +1,259 @@
+"""Real studies, grids and comparisons, at a tiny size."""
+
+import json
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import optuna
+import psutil
+import pytest
+from promises import assert_promised_keys
+from simulated_studies import simulated_design
+from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, shell, study_trials, wait_until
+
+import plyground
+from plyground.stages.params import Params
+from plyground.stages.params_file import params_for_command, read_params
+from plyground.studies import ownership
+from plyground.studies.design import design_study
+from plyground.studies.ledger import Ledger
+from plyground.studies.storage import Storage
+from plyground.studies.sweep import conduct
+from plyground.studies.trials import Outcome, Result
+from plyground.system.workers import Workers
+
+SQLITE = "sqlite:///mlruns/optuna.db"
+
+
+@pytest.fixture
+def sweep(cli, empty_project):
+    def run(*overrides, options=()):
+        status, output, error = cli("sweep", "--json", *options, *set_options(*TINY_STUDY, *overrides))
+        assert status == 0, error
+        return json.loads(output)
+
+    return run
+
+
+def family(project):
+    """The one parent run, and its children by trial."""
+    client, runs = mlflow_runs(project)
+    (parent,) = (run for run in runs if "mlflow.parentRunId" not in run.data.tags)
+    children = [run for run in runs if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
+    return client, parent, sorted(children, key=lambda run: run.info.run_name)
+
+
+def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_project):
+    found = sweep()
+    assert_promised_keys("sweep", found)
+    trials = study_trials(SQLITE, found["study"])
+    assert trials[0].params == {"evaluate.c_puct": 0.77, "evaluate.temperature": 0, "evaluate.simulations": 4}
+    front = {trial.values[0] for trial in optuna.load_study(study_name=found["study"], storage=SQLITE).best_trials}
+    assert {point["score"] for point in found["pareto_front"]} == front
+    assert [row["setting"]["evaluate.simulations"] for row in found["settings"]] == [4, 4, 4]
+    plots = Path(found["report"]).with_name("plots")
+    assert {path.stem for path in plots.glob("*.png")} >= {"history", "importance", "slices", "pareto"}
+
+    assert cli(*found["apply"].split()[1:])[0] == 0
+    assert read_params(Path("params.yaml")).flat().items() >= found["best"].items()
+    Path("params.yaml").unlink()
+
+    extended = sweep("sweep.play.trials=10", "sweep.play.confirmation_games=14")
+    assert extended["study"] == found["study"]
+    longer = study_trials(SQLITE, found["study"])
+    assert longer[:5] == trials
+    assert len({tuple(trial.params.values()) for trial in longer}) == 10
+    client, parent, children = family(empty_project)
+    assert [child.data.metrics["score"] for child in children] == [trial.values[0] for trial in longer]
+    assert parent.data.metrics["best/score"] == max(row["score"] for row in extended["settings"])
+    assert plyground.player("connect4", extended["player"]).spec.c_puct == extended["best"]["evaluate.c_puct"]
+    assert {run.info.status for run in (parent, *children)} == {"FINISHED"}
+    assert "report/report.md" in {item.path for item in client.list_artifacts(parent.info.run_id, "report")}
+
+
+def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails(sweep, cli, empty_project):
+    space = "sweep.training.space={simulations: {choices: [4, 16]}, network.attention_heads: {low: 2, high: 4}}"
+    found = sweep("sweep.study=training", "network.kind=transformer", "sweep.training.trials=8", space)
+    _, _, children = family(empty_project)
+    failed = [run for run in children if run.info.status == "FAILED"]
+    assert {run.data.params["network.attention_heads"] for run in failed} == {"3"}  # 8 channels do not divide by 3
+    assert len(failed) == found["trials"]["failed"]
+    complete = [run.data for run in children if run.info.status == "FINISHED"]
+    assert {run.params["network.attention_heads"] for run in complete} == {"2", "4"}
+    assert_promised_keys("sweep of training", found)
+    assert [run.metrics["compute"] for run in complete] == pytest.approx([12_000] * len(complete), rel=0.05)
+    games = sorted((int(run.params["selfplay.simulations"]), run.metrics["games"]) for run in complete)
+    assert games[0][0] < games[-1][0]
+    assert games[0][1] > 1.2 * games[-1][1]
+    assert cli(*found["apply"].split()[1:])[0] == 0
+    assert (read_params(Path("params.yaml")).selfplay.games == 40) == (found["best"] == found["settings"][0]["setting"])
+
+
+def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
+    game, grid = f"game={TICTACTOE}", ["--grid", "c_puct=1,2", "selfplay.games=8", "--seeds", 2]
+    found = sweep(game, options=grid)
+    assert_promised_keys("sweep --grid", found)
+    _, _, children = family(empty_project)
+    assert [(run.data.tags["setting"][:17], run.data.params["seed"]) for run in children] == [
+        (f"selfplay.c_puct={c_puct}", seed) for seed in "12" for c_puct in "12"
+    ]
+    assert {run.data.metrics["games"] for run in children} == {16}
+    scores = [run.data.metrics for run in children[::2]]
+    assert scores[0]["setting/score"] == pytest.approx((scores[0]["score"] + scores[1]["score"]) / 2)
+    assert scores[0]["setting/score_low"] < scores[0]["setting/score"]
+
+    options = ["--games", 20, *set_options(*TINY_STUDY, game)]
+    compared = json.loads(cli("compare", found["study"], "--json", *options)[1])
+    assert_promised_keys("compare", compared)
+    assert len(compared["matches"]) == 6
+    assert all(run["params"].keys() == {"seed", "selfplay.c_puct"} for run in compared["runs"])
+    assert all(len(row["runs"]) == 2 and row["elo_low"] < row["elo_high"] for row in compared["settings"])
+    table = cli("compare", children[0].info.run_name, children[1].info.run_id[:8], *options)[1]
+    assert "selfplay.c_puct" in table
+    assert "Did you mean" in cli("compare", found["study"][:-1] + "x", "default")[2]
+
+
+@pytest.mark.parametrize("workers", [2, 20])
+def test_bad_trials_are_pruned_but_never_the_current_setting(tmp_path, workers):
+    design = simulated_design(Params(sweep={"study": "training", "training": {"trials": 20}}), gain=0.3)
+    storage = Storage(tmp_path, None)
+    with storage.open():
+        results = conduct(design, storage, Workers(workers)).results
+    pruned = [result for result in results if result.state == "pruned"]
+    assert results[0].state == "complete"
+    assert len(pruned) >= 3
+    assert all(max(result.curve) in (2, 3) for result in pruned)
+
+
+def test_a_killed_study_resumes_and_two_processes_share_it(sweep, empty_project):
+    options = set_options(*TINY_STUDY, "sweep.play.trials=12", "sweep.play.games=60")
+    command = [sys.executable, "-m", "plyground", "sweep", "--json", *options]
+
+    def start():
+        return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    def owners(trials):
+        return {trial.user_attrs["owner"]["pid"] for trial in trials}
+
+    first = start()
+    name = first.stderr.readline().partition(":")[0]
+    first.stderr.readline()  # a trial has finished
+    running = wait_until(lambda: [t for t in study_trials(SQLITE, name) if t.state.name == "RUNNING" and t.params])
+    first.kill()
+    first.communicate()
+    pair = [start(), start()]
+    answers = [process.communicate()[0] for process in pair]
+    assert answers[0] == answers[1] != ""
+    trials = study_trials(SQLITE, name)
+    assert [trial.state.name for trial in trials] == ["COMPLETE"] * 12
+    assert len({tuple(trial.params.values()) for trial in trials}) == 12
+    assert trials[running[0].number].params.items() >= running[0].params.items()
+    assert owners(trials) > {first.pid}
+    assert len(family(empty_project)[2]) == 12
+
+
+def test_a_live_owner_keeps_its_trial_until_it_falls_silent(tmp_path, monkeypatch):
+    design, storage = design_study(Params()), Storage(tmp_path, None)
+    plan = design.plan._replace(total=2)
+    with storage.open():
+        ours, theirs = (Ledger(storage, plan, design.space, True) for _ in range(2))
+        monkeypatch.setattr(ownership, "this_process", lambda: {"host": f"not {socket.gethostname()}"})
+        held = theirs.claim()
+        assert (held.number, ours.claim().number, ours.claim()) == (0, 1, None)
+        monkeypatch.setattr(ownership, "SECONDS_OF_SILENCE", -1)
+        assert ours.claim() == held
+        for ledger, outcome in ((ours, Outcome(score=0.25)), (theirs, Outcome(score=0.75))):  # it was only slow
+            ledger.record(0, outcome)
+            assert not ledger.settle(0, outcome)
+        assert [result.score for result in theirs.results()] == [0.25]
+
+
+def test_an_unreachable_tracking_server_costs_no_trial(sweep, cli, empty_project, monkeypatch):
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    dead = f"tracking.uri=http://user:secret@127.0.0.1:{free_port()}"
+    status, _, error = cli("sweep", *set_options(*TINY_STUDY, dead))
+    assert (status, error.count("does not answer"), "secret" in error) == (2, 2, False)
+    monkeypatch.setattr("plyground.studies.play_trials.play_matches", None)
+    assert sweep()["trials"]["complete"] == len(family(empty_project)[2]) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["sweep.play.space.c_putc={low: 1, high: 2}"], "Did you mean 'c_puct'"),
+        (["sweep.play.space.c_puct.hihg=3"], "Did you mean 'high'"),
+        (["sweep.play.space.c_puct.low=9"], "low must be less than high"),
+        (["sweep.play.space.c_puct={low: 0, high: 2}"], "greater than 0"),
+        (["sweep.play.space.temperature.scale=log"], "log scale needs"),
+        (["sweep.play.space.simulations.low=1.5"], "integer"),
+        (["sweep.play.space.proofs={low: 0, high: 1}"], "needs choices"),
+        (["sweep.play.space.evaluate.c_puct={choices: [1, 2]}"], "twice"),
+        (["sweep.play.space.train.learning_rate={low: 1e-4, high: 1e-2}"], "sweep.training.space"),
+        (["sweep.play.space.seed={low: 1, high: 5}"], "--seeds"),
+        (["sweep.play.space={}"], "is empty"),
+        (["sweep.play.opponent=rolout"], "Did you mean 'rollout'"),
+        (["sweep.study=training", "sweep.training.space.selfplay.games={low: 8, high: 9}"], "equal compute"),
+        (["sweep.study=training", "sweep.training.space.kind={choices: [resnet, mlp]}"], "'mlp'"),
+        (["--grid=network.encoding=stones,other"], "no encoding 'other'"),
+        (["--grid=c_puct=1,1.0"], "twice"),
+        (["--grid=c_puct=2024-13-45,1"], "not valid YAML"),
+        (["--grid=c_puct"], "KEY=A,B"),
+        (["--grid=c_puct=1,2", "--seeds=9999"], "limit of 10,000"),
+        (["--seeds=2"], "after --grid"),
+    ],
+)
+def test_a_bad_space_is_refused_before_any_trial(cli, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    status, _, error = cli("sweep", *(word if word.startswith("--") else f"--set={word}" for word in arguments))
+    assert (status, error.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
+    assert message in error
+
+
+def test_a_report_replaces_nothing_of_the_users(cli, tmp_path):
+    (tmp_path / "plots").mkdir()
+    status, _, error = cli("sweep", "--out", tmp_path)
+    assert (status, "Choose another --out" in error, (tmp_path / "plots").exists()) == (2, True, True)
+
+
+def test_a_setting_that_cannot_keep_to_its_compute_fails(cli, empty_project):
+    overrides = set_options(*TINY_STUDY, "sweep.study=training", "selfplay.simulations=1000")
+    status, _, error = cli("sweep", *overrides)
+    assert (status, error.count("Trial 1")) == (2, 0)
+    assert error.endswith("cost more than sweep.training.compute. Raise that.\n")
+
+
+def test_the_current_setting_is_trial_0_even_outside_the_space(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    space = ["sweep.play.space.c_puct.low=2", "sweep.play.space.top_k={low: 1, high: 3}"]
+    design, storage = design_study(params_for_command(None, space)), Storage(tmp_path, None)
+    with storage.open():
+        ledger = Ledger(storage, design.plan, design.space, True)
+        assert ledger.claim().setting.items() >= {"evaluate.c_puct": 0.77, "evaluate.top_k": None}.items()
+        assert ledger.claim().setting["evaluate.c_puct"] >= 2
+
+
+def test_adopting_a_training_setting_keeps_the_cost_of_a_full_run():
+    trials = design_study(Params(sweep={"study": "training"})).trials
+    blank = Result(0, "complete", {}, 0, {}, 0, 0, [], {}, None)
+    best, current = (
+        [replace(blank, setting={"generations": generations}, figures={"games": games})]
+        for generations, games in ((8, 300), (4, 100))
+    )
+    changes = trials.changes(best, current)
+    assert changes["generations"] == 2 * Params().last_generation
+    assert changes["train.schedule_generations"] == 2 * Params().train.schedule_generations
+    assert changes["selfplay.games"] == 1.5 * Params().selfplay.games
+    assert "selfplay.games" not in trials.changes(best, [])
+
+
+def test_the_sweep_pipeline_uses_the_projects_stores(cli, empty_project):
+    assert cli("init", ".", *set_options(*TINY_STUDY))[0] == 0
+    folder = empty_project / "pipelines" / "sweep"
+    assert "Running stage 'sweep'" in shell(folder, "dvc", "repro")
+    assert "confirmed" in json.loads((folder / "report" / "result.json").read_text())
+    assert len(family(empty_project)[2]) == 5
+    assert "Running stage 'sweep'" not in shell(folder, "dvc", "repro")
+    assert shell(empty_project, "git", "status", "--short") == "?? pipelines/sweep/dvc.lock\n"
