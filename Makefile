@@ -1,7 +1,8 @@
 # make repro [PRESET=quick]   train and measure an agent
 # make ui                     open the runs in MLflow
 # make serve                  play in the browser; it needs Node.js to build the page
-# make test                   lint, types and tests
+# make check                  lint, types and the quick tests
+# make test                   the same with every test, and the web page's lint
 #
 # TORCH_INDEX=URL installs torch from that index first, for its CPU build.
 
@@ -15,7 +16,7 @@ CHECK_PYTHON := import sys; v = sys.version_info[:3]; fits = (3, 11) <= v < (3, 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: repro ui serve test lint
+.PHONY: repro ui serve check test lint
 
 repro: $(VENV)/installed
 	$(if $(PRESET),$(BIN)/plyground preset $(PRESET))
@@ -28,15 +29,18 @@ ui: $(VENV)/installed
 serve: $(VENV)/installed web/dist/index.html
 	$(BIN)/plyground serve
 
+check: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
 test: lint web/dist/index.html
+	cd web && npm run --silent lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: $(VENV)/installed-test web/node_modules/.package-lock.json
+lint: $(VENV)/installed-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	cd web && npm run --silent lint
 
 web/node_modules/.package-lock.json: web/package-lock.json
 	@command -v npm >/dev/null || { echo "The web app is built with Node.js 18 or newer, and npm is not on the PATH."; exit 2; }

@@ -14,7 +14,7 @@ from pathlib import Path
 import plyground
 from plyground.arena.error_rate import error_rate
 from plyground.records.solved import read_solved
-from plyground.stages import initialise, selfplay, solve, train
+from plyground.pipelines.alphazero import initialise, selfplay, solve, train
 from plyground.stages.layout import Layout
 from plyground.stages.params_file import params_for_command
 from plyground.system.console import silence
@@ -28,19 +28,19 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     params = params_for_command(arguments.preset, arguments.set)
     game = plyground.game(params.game)
-    layout, seconds = Layout(arguments.folder, game.name), {selfplay: 0.0, train: 0.0}
+    layout, seconds = Layout(arguments.folder, game.name), {"selfplay": 0.0, "train": 0.0}
     with silence():
-        initialise.run(params, layout)
-        solve.run(params, layout)
+        initialise(params, layout)
+        solve(params, layout)
         table = read_solved(layout.solved, game)
         for generation in range(1, params.last_generation + 1):
             if layout.model(generation).exists():
                 continue
-            for stage in seconds:
+            for stage in (selfplay, train):
                 started = time.perf_counter()
-                stage.run(params, layout, generation)
-                seconds[stage] += time.perf_counter() - started
-            figures = {"generation": generation, "selfplay": round(seconds[selfplay]), "train": round(seconds[train])}
+                stage(params, layout, generation)
+                seconds[stage.command] += time.perf_counter() - started
+            figures = {"generation": generation, **{name: round(spent) for name, spent in seconds.items()}}
             model, simulations = layout.model(generation), params.evaluate.simulations
             players = {"alone": f"policy:model={model}", "searching": f"mcts:model={model},sims={simulations}"}
             for name, player in players.items() if table else ():

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
+from plyground.old_names import serve_old_names
+
 # These libraries read their switches on import, so they are set before anything can import one.
 for _name, _value in {
     "ORT_DISABLE_TELEMETRY": "1",
@@ -16,6 +18,8 @@ for _name, _value in {
     "NUMBA_CACHE_DIR": platformdirs.user_cache_dir("plyground"),
 }.items():
     os.environ.setdefault(_name, _value)
+
+serve_old_names()
 
 if TYPE_CHECKING:
     from plyground.api import UserError, game, match, player

@@ -21,9 +21,10 @@ from plyground.models.folder import load_model
 from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
 from plyground.records.stream import GameStream
-from plyground.stages import runner
+from plyground.pipelines import run as runner
 from plyground.stages.params_file import parse_params, preset_document, presets
 
+pytestmark = pytest.mark.slow
 TINY = set_options(
     *("workers=1", "generate={games: 12, depth: 1}", "label={games: 10, depth: 1}", "network.channels=8"),
     *("train={samples: 3000, batch_size: 64, validation_share: 0.2}", "book.min_games=1"),

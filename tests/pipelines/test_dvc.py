@@ -14,6 +14,8 @@ import psutil
 import pytest
 from support import REPOSITORY, copy_of_repository, environment, is_alive, mlflow_runs, shell, steps_of, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 class Project:
     def __init__(self, root):
@@ -103,10 +105,10 @@ def test_a_deleted_store_and_outputs_come_back_from_the_cache(project):
     )
 
 
-def test_an_edited_source_file_reruns_only_the_stages_that_import_it(project):
+def test_an_edited_source_file_reruns_only_the_stages_that_run_it(project):
     with (
-        project.edited("src/plyground/stages/report/text.py", "## Health", "## Check-up"),
-        project.edited("src/plyground/cli/engines.py", "Its opponent.", "The other player."),
+        project.edited("src/plyground/reports/alphazero.py", "## Health", "## Check-up"),
+        project.edited("src/plyground/pipelines/alphazero.py", "# the same positions", "# the very same positions"),
     ):
         assert project.repro() == ["prepare", "report", "finish"]
     assert set(project.repro()) <= {"prepare", "finish"}
@@ -133,7 +135,7 @@ def test_data_and_models_go_through_push_and_pull(project, tmp_path):
 
 
 def test_a_queued_experiment_runs_the_code_it_was_queued_with_and_lands_in_the_one_store(project):
-    report, change = "src/plyground/stages/report/text.py", "crossover.rollouts=[20]"
+    report, change = "src/plyground/reports/alphazero.py", "crossover.rollouts=[20]"
     with project.edited(report, "## Health", "## As queued"):
         project.run("dvc", "exp", "run", "--queue", "--name", "few-rollouts", "-S", change)
     project.run("dvc", "exp", "run", "--run-all")

@@ -5,10 +5,11 @@ import pytest
 from support import mlflow_runs, set_options, shell, steps_of
 
 import plyground
-from plyground.stages import runner
+from plyground.pipelines import run as runner
 from plyground.stages.go.layout import CHECKPOINTS
 from plyground.stages.params_file import as_text, parse_params, parse_yaml, preset_document, presets
 
+pytestmark = pytest.mark.slow
 EXAM = "{levels: [1], games: 2, simulations: 1}"
 TINY = set_options(
     *("workers=1", "network={blocks: 1, channels: 8}", "data={games: 20, validation_share: 0.3}", "clone.samples=3000"),
@@ -25,7 +26,7 @@ def test_the_whole_chain_from_gnu_gos_own_games(cli, gnugo, go9, empty_project, 
     assert status == 0, error
     reports, models = empty_project / "reports" / "go9", empty_project / "models" / "go9"
     report = (reports / "report.md").read_text()
-    assert all((reports / plot).stat().st_size for plot in re.findall(r"\((plots/\w+\.png)\)", report))
+    assert [(reports / plot).exists() for plot in re.findall(r"\((plots/\w+\.png)\)", report)] == [True] * 4
     assert report.count("does not clearly help") == 4  # two games can prove nothing
     top = json.loads((reports / "ladder" / "top.json").read_text())["results"]["best"]
     assert [(row["komi"], row["games"]) for row in top["by_colour"][::2]] == [(5.5, 1), (6.5, 1), (7.5, 1)]
@@ -33,10 +34,13 @@ def test_the_whole_chain_from_gnu_gos_own_games(cli, gnugo, go9, empty_project, 
     assert [entry["name"] for entry in timeline] == ["random", "glimpse", "early", "cloned"]
     digests = {name: plyground.player(go9, f"policy:model={models / name}").model.digest for name in CHECKPOINTS}
     assert len(set(digests.values())) == len(CHECKPOINTS)
+    assert [len(entry["results"]) for entry in timeline] == [1, 1, 1, 4]
     assert all(result["model"] == digests[entry["name"]] for entry in timeline for result in entry["results"])
     assert plyground.player(go9, "policy:model=models:/go9@champion").model.digest == digests["cloned"]
     client, (run,) = mlflow_runs(empty_project)
     assert (run.info.status, steps_of(client, run, "distil/game_length")) == ("FINISHED", [1, 2])
+    assert run.data.metrics.keys() >= {"gnugo/by_level", *(f"gnugo/{name}" for name in CHECKPOINTS)}
+    assert {"report/ladder", "report/duels.json"} <= {item.path for item in client.list_artifacts(run.info.run_id, "report")}
 
     ran, run_stage = [], runner.run_stage
     monkeypatch.setattr(runner, "run_stage", lambda *given: (ran.append(" ".join(given[2:])), run_stage(*given)))
@@ -60,3 +64,4 @@ def test_init_makes_a_dvc_project_that_follows_the_users_files(cli, gnugo, tmp_p
 def test_every_preset_is_valid(name):
     params = parse_params(parse_yaml(as_text(preset_document(name, pipeline="go")), name), name)
     assert (params.ppo.cloning_share, params.interleaved.cloning_share) == (0, 0.25)
+    assert params.clone.samples == {"default": 150_000, "quick": 40_000, "full": 2_000_000}[name]

@@ -1,20 +1,23 @@
 import pytest
+from promises import RELEASE
 from support import REPOSITORY
 
 from plyground import UserError
-from plyground.stages.params import Params
-from plyground.stages.params_file import (
-    TEMPLATES,
+from plyground.pipelines.kinds import PIPELINES, load_pipeline
+from plyground.pipelines.params import Params
+from plyground.pipelines.params_file import (
     apply_overrides,
     as_text,
+    parse_params,
     preset_document,
     presets,
     read_document,
     read_params,
 )
-from plyground.stages.project import PROJECT_FILES, switch_preset
+from plyground.pipelines.project import project_files, switch_preset
 
-TEMPLATE = (TEMPLATES / "params.yaml").read_text()
+TEMPLATE = as_text(preset_document("default"))
+PROJECTS = {"main": REPOSITORY, "go": REPOSITORY / "pipelines" / "go", "chess": REPOSITORY / "pipelines" / "chess"}
 
 
 def params_from(tmp_path, text):
@@ -22,23 +25,29 @@ def params_from(tmp_path, text):
     return read_params(tmp_path / "params.yaml")
 
 
-def test_the_template_lists_every_default_and_survives_rewriting():
-    assert read_document(TEMPLATES / "params.yaml") == Params().model_dump()
-    assert as_text(preset_document("default")) == TEMPLATE
+def test_the_template_lists_every_default():
+    assert preset_document("default") == Params().model_dump()
 
 
-def test_the_repository_is_a_project_made_from_the_templates():
-    main = {
-        name: template for name, template in PROJECT_FILES["main"].items() if name not in (".gitignore", "README.md")
-    }
-    others = {
-        f"pipelines/{game}/{name}": template
-        for game in ("go", "chess")
-        for name, template in (PROJECT_FILES[game] | {"dvc.yaml": f"{game}/pipeline.yaml"}).items()
-    }
-    for name, template in (main | others | {"dvc.yaml": "pipeline.yaml"}).items():
-        assert (REPOSITORY / name).read_text() == (TEMPLATES / template).read_text()
-    assert read_document(REPOSITORY / "params.yaml").keys() == Params.model_fields.keys()
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_the_template_holds_the_first_releases_defaults_and_explains_its_keys(pipeline):
+    document = preset_document("default", pipeline=pipeline)
+    assert parse_params(document, "test") == load_pipeline(pipeline).params()
+    assert parse_params(document, "test") == parse_params(RELEASE["params"][pipeline], "test")
+    bare = {line.split(":")[0].strip() for line in as_text(document).splitlines() if "#" not in line}
+    explained = {line.split(":")[0].strip() for line in as_text(document).splitlines() if "#" in line}
+    assert bare - explained - {"", "pipeline", *Params().generations} == set()
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_the_committed_projects_are_up_to_date(pipeline):
+    """If this fails, run `plyground dvc-yaml` in the project's folder."""
+    folder = PROJECTS[pipeline]
+    files = project_files(pipeline, "src/plyground" if pipeline == "main" else "../../src/plyground")
+    own = (".gitignore", "README.md") if pipeline == "main" else ()
+    for name in files.keys() - own:
+        assert (folder / name).read_text() == files[name], name
+    assert read_document(folder / "params.yaml").keys() == preset_document("default", pipeline=pipeline).keys()
 
 
 @pytest.mark.parametrize("name", presets())

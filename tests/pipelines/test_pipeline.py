@@ -31,19 +31,25 @@ from plyground.models.devices import resolve_device
 from plyground.models.evaluators import search_for
 from plyground.models.folder import find_model, load_model
 from plyground.records.shards import read_shard, shards_in
-from plyground.stages import runner
+from functools import partial
+from plyground.learning.alphazero import alphazero
+from plyground.pipelines import run as runner
+from plyground.pipelines.alphazero import ALPHAZERO
+from plyground.pipelines.layout import REPORT
+from plyground.reports.alphazero import alphazero_report
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
 from plyground.stages.champion import challenge
-from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.stages.params_file import apply_overrides, preset_document, read_document
 from plyground.stages.report.findings import read_findings
 from plyground.stages.report.health import warnings_for
-from plyground.stages.report.text import report_text
 from plyground.studies.storage import Storage
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store
 
+pytestmark = pytest.mark.slow
 RESULTS = {"improvement", "choose", "report", "track", "finish"}
 
 
@@ -159,36 +165,33 @@ def test_polish_deepens_and_reweighs_only_the_generations_that_it_covers(project
 
 
 def test_each_stage_declares_the_parameters_that_it_reads(project, monkeypatch, connect4):
-    monkeypatch.setattr("plyground.stages.solve.load_game", lambda _: replace(connect4, solved_positions=None))
+    monkeypatch.setattr("plyground.pipelines.alphazero.load_game", lambda _: replace(connect4, solved_positions=None))
     sections, read = (
         set(Params.model_fields) - {"workers", "cluster", "device", "cache_megabytes", "generations"},
         set(),
     )
     params = tiny_params()
-    steps = {step.arguments[0]: step for step in runner._steps(params, Layout(project, "connect4"))}
+    steps = {step.arguments[0]: step for step in ALPHAZERO.steps(params, Layout(project, "connect4"))}
     monkeypatch.setattr(
         Params, "__getattribute__", lambda self, name: (read.add(name), object.__getattribute__(self, name))[1]
     )
     for stage in steps.keys() - {"prepare", "track", "report", "finish"}:  # those four take all the parameters
         read.clear()
         runner.run_stage(params, project, *steps[stage].arguments)
-        assert read & sections == {key.split(".")[0] for key in steps[stage].params} & sections, stage
+        assert read & sections == {key.split(".")[0] for key in steps[stage].settings} & sections, stage
 
 
-@pytest.mark.parametrize(
-    ("source", "expected"),
-    [
-        ("training/module.py", {"train"}),
-        ("play/selfplay.py", {"selfplay"}),
-        ("play/crossover.py", {"crossover"}),
-        ("search/alphabeta/negamax.py", {"evaluate", "crossover"}),
-        ("games/connect4.py", {"selfplay", "train", "evaluate", "crossover"}),
-        ("games/othello.py", set()),
-    ],
-)
-def test_a_source_file_belongs_to_the_stages_that_use_it(connect4, source, expected):
-    stages = ("selfplay", "train", "evaluate", "crossover")
-    assert {stage for stage in stages if source in sources_of(stage, connect4)} == expected
+def test_the_stages_make_the_same_models_as_the_loop(finished, connect4, tmp_path):
+    params, layout = tiny_params(), Layout(finished, "connect4")
+    opponents = {"random": plyground.player(connect4, "random")}
+    seed_for = partial(derive_seed, params.seed)
+    torch.set_num_threads(1)
+    start = load_model(layout.model(0), connect4)
+    loop = alphazero(connect4, start, 2, params.selfplay, params.train, tmp_path, seed_for, Workers(1), opponents)
+    for number, generation in enumerate(loop, start=1):
+        assert generation.model == load_model(layout.model(number), connect4)
+        assert generation.matches["random"].games == 100
+    assert number == 2
 
 
 def test_settings_a_b_a_make_two_runs_and_more_generations_extend_one(project, rerun):
@@ -373,10 +376,10 @@ def test_the_ladder_grows_when_the_agent_passes_90_percent(project, connect4, mo
     runner.run_stage(params, project, "evaluate", "g02")
     grown = json.loads(layout.figures(2, "evaluation.json").read_text())
     assert list(grown["matches"]) == ["random", "rollout:sims=10", "rollout:sims=40"]
-    monkeypatch.setattr("plyground.stages.opponents.baseline_match", None)  # the new rung's own match is played once
+    monkeypatch.setattr("plyground.pipelines.alphazero._baseline", None)  # the new rung's own match is played once
     for stage in (["evaluate", "g02"], ["improvement"], ["report"]):
         runner.run_stage(params, project, *stage)
-    assert "`rollout:sims=40`" in layout.report.read_text()
+    assert "`rollout:sims=40`" in layout.path(REPORT).read_text()
     runner.run_stage(tiny_params("evaluate={games: 20, simulations: 32, extra_rungs: 0}"), project, "evaluate", "g02")
     assert len(json.loads(layout.figures(2, "evaluation.json").read_text())["matches"]) == 2
 
@@ -387,7 +390,7 @@ def test_the_report_says_whether_the_agent_still_improves(finished, last_score, 
     for evaluation, score in zip(findings.evaluations, (0.5, 0.5, last_score), strict=True):
         for match in evaluation["matches"].values():
             match |= {"games": 100, "score": score}
-    assert f"**{verdict}**" in report_text(tiny_params(), findings, [])
+    assert f"**{verdict}**" in "".join(alphazero_report(tiny_params(), findings).paragraphs)
 
 
 def test_every_match_of_the_pipeline_uses_the_device(project, monkeypatch):

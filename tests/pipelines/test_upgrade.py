@@ -14,10 +14,12 @@ from support import FIXTURES, mlflow_runs, shell, steps_of
 
 import plyground
 from plyground.models.folder import load_model
-from plyground.stages import fingerprints, runner, upgrades
+from plyground.pipelines import fingerprints, prepare
+from plyground.pipelines import run as runner
 from plyground.stages.params_file import read_params
 from plyground.system.files import digest_path
 
+pytestmark = pytest.mark.slow
 LEARNT = ("data/connect4/g01", "models/connect4/g00", "models/connect4/g01")
 
 
@@ -72,14 +74,14 @@ def test_a_plain_run_of_the_release_is_kept_until_its_code_is_edited(released, m
         return {"initialise", "selfplay", "train"} & set(ran)
 
     def change_the_code_of(stage):
-        def sources_of(name, *rest):
-            return fingerprints.sources_of(name, *rest) | ({"new.py": "hash"} if name == stage else {})
+        def fingerprint(roots, *rest):
+            return fingerprints.fingerprint(roots, *rest) | ({"new": "hash"} if roots[0].__name__ == stage else {})
 
-        monkeypatch.setattr("plyground.stages.prepare.sources_of", sources_of)
+        monkeypatch.setattr(prepare, "fingerprint", fingerprint)
 
     assert learning_stages_that_ran() == set()
     change_the_code_of("train")
     assert learning_stages_that_ran() == {"train"}
     change_the_code_of("selfplay")
-    monkeypatch.setattr(upgrades, "version", lambda _: "99.0")
+    monkeypatch.setattr(prepare, "version", lambda _: "99.0")
     assert learning_stages_that_ran() == set()

@@ -3,12 +3,14 @@ import re
 import pytest
 from support import REPOSITORY, TICTACTOE
 
-PAGES = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("reports/published/**/*.md")]
+PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("reports/published/**/*.md")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(REPOSITORY).as_posix())
 def test_links_lead_to_files_headings_and_definitions(page):
     for label, path, anchor in re.findall(r"\[([^\]]*)\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        if path.startswith("https://"):
+            continue
         target = page.parent / (path or page.name)
         assert target.exists(), path
         if anchor:

@@ -11,6 +11,7 @@ import pytest
 from browser import built_front_end
 from support import REPOSITORY, TICTACTOE, TINY, copy_of_repository, environment, mlflow_runs, set_options, shell
 
+pytestmark = pytest.mark.slow
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 NETWORK_GUARD = """
 import os, sys

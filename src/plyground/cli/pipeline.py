@@ -69,10 +69,17 @@ def apply(file: Annotated[Path, Argument(help="Such as a study's best.yaml.")]) 
 
 
 def ready() -> None:
-    """Check params.yaml, and mend what stops DVC after a crash."""
+    """Check params.yaml, and repair whatever stops DVC after a crash or an upgrade."""
     from plyground.stages.project import make_ready
 
     make_ready(Path())
+
+
+def dvc_yaml() -> None:
+    """Rewrite dvc.yaml from the stages that this Plyground declares, keeping a backup."""
+    from plyground.pipelines.project import rewrite_dvc_yaml
+
+    rewrite_dvc_yaml(Path())
 
 
 def ui(

@@ -1,0 +1,1 @@
+"""Pipelines: lists of declared stages, which DVC or `plyground run` runs and MLflow records."""

@@ -1,0 +1,370 @@
+"""The 9x9 Go pipeline: cloning from games, then PPO, then distillation, all measured against GNU Go."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from itertools import combinations, product
+from math import ceil
+from typing import Any
+
+from plyground.arena.match import Match, MatchResult, PlayedGame, play_matches
+from plyground.arena.saving import save_games
+from plyground.formats.importing import Tally, import_some
+from plyground.games.game import Game
+from plyground.games.position import Position, start_position
+from plyground.games.registry import load_game
+from plyground.learning.alphazero import alphazero
+from plyground.models.devices import resolve_device
+from plyground.models.folder import Model, load_model
+from plyground.pipelines.go_params import Exam, GoParams
+from plyground.pipelines.layout import BEST_MODEL, BEST_RESULTS, DATA, MODEL, REPORTS, Layout, fill_in
+from plyground.pipelines.prepare import listing_of, prepare
+from plyground.pipelines.stage import ALL_SETTINGS, Output, Pipeline, Points, Stage, stage
+from plyground.pipelines.track import REPORT_OUTPUTS, curve_points, finish, track, write_report
+from plyground.players.gtp import GtpPlayer, engine_version
+from plyground.players.kinds import NETWORK_ALONE, network_player
+from plyground.players.player import MctsPlayer, Player, PolicyPlayer
+from plyground.players.specs import PolicySpec
+from plyground.records.record import GameRecord
+from plyground.records.shards import write_shards
+from plyground.records.stream import GameStream
+from plyground.reports.go_findings import (
+    CHAMPIONS_EXAMS,
+    CHECKPOINTS,
+    CONTENDERS,
+    EXAMS,
+    METHODS,
+    PROTOCOLS,
+    TRAINING_STAGES,
+    Findings,
+)
+from plyground.stats.elo import fit_ratings
+from plyground.stats.intervals import mean_with_interval
+from plyground.system.console import duration, say
+from plyground.system.files import atomic, read_json, write_json
+from plyground.system.seeds import derive_seed
+from plyground.system.workers import Workers
+
+GAMES = f"{DATA}/games"
+DISTILLATION_GAMES = f"{DATA}/distil"
+IMPORTED = f"{REPORTS}/games.json"
+TRAINING = REPORTS + "/training/${key}.json"
+DUELS = f"{REPORTS}/duels.json"
+EXAM_GAMES = REPORTS + "/ladder/${key}"
+EXAM = f"{EXAM_GAMES}.json"
+TIMELINE = fill_in(MODEL, key="timeline.json")
+CANDIDATES = {"methods": CONTENDERS, "checkpoints": tuple(name for name in CHECKPOINTS if name not in CONTENDERS)}
+"""The models that take these exams. The champion alone takes the others."""
+MOST_RANDOM_PLIES = 4
+VALIDATION_GAMES = 150  # of each source
+
+
+def _models(*names: str) -> list[str]:
+    return [fill_in(MODEL, key=name) for name in names]
+
+
+def _training_outputs(name: str) -> list[Output]:
+    """The models that a training stage makes, and its figures."""
+    made = [model for model, checkpoint in CHECKPOINTS.items() if checkpoint.stage == name]
+    figures = Output(fill_in(TRAINING, key=name), points=curve_points(name))
+    return [*(Output(path, "model") for path in _models(*made)), figures]
+
+
+def _gnugo_version(params: GoParams) -> str:
+    return engine_version(load_game(params.game), params.gnugo_spec(level=1)) + "\n"
+
+
+@stage(
+    settings=["seed", "gnugo", "data"],
+    outputs=[GAMES, IMPORTED],
+    depends_on=lambda params: listing_of(params.data.files) or _gnugo_version(params),
+    learns=True,
+)
+def games(params: GoParams, layout: Layout) -> None:
+    """Import the user's SGF files, or else let GNU Go play itself."""
+    game = load_game(params.game)
+    with params.pool() as workers, atomic(layout.path(GAMES)) as folder:
+        if params.data.files:
+            tally = import_some(game, params.data.files, folder, params.data, workers)
+        else:
+            tally = Tally(*write_shards(folder, game, _gnugos_games(game, params, workers)))
+            say(str(tally))
+    write_json(layout.path(IMPORTED), vars(tally))
+
+
+def _gnugos_games(game: Game, params: GoParams, workers: Workers) -> list[GameRecord]:
+    """GNU Go's own choices vary little, so its games begin at every training start, after up to four random moves."""
+    player = GtpPlayer(game, params.gnugo_spec(level=params.data.level))
+    starts = game.training_starts
+    pairs = range(params.data.games // 2)
+    plan = Counter((starts[pair % len(starts)], pair % (MOST_RANDOM_PLIES + 1)) for pair in pairs)
+    matches = [
+        Match((player, player), 2 * count, derive_seed(params.seed, "games", start, plies), plies, start)
+        for (start, plies), count in plan.items()
+    ]
+    distinct = {}
+    for match, result in zip(matches, play_matches(matches, workers, "GNU Go against itself"), strict=True):
+        for played in result.played:
+            distinct[played.start, played.moves] = _as_record(game, played, match.opening_plies)
+    return list(distinct.values())
+
+
+def _as_record(game: Game, played: PlayedGame, random_plies: int) -> GameRecord:
+    record = GameRecord(played.start, "GNU Go")
+    for move in played.moves[:random_plies]:
+        record.add_unlabelled_move(move)
+    for move in played.moves[random_plies:]:
+        record.add_played_move(move)
+    record.finish(reduce(Position.after, played.moves, start_position(game, played.start)))
+    return record
+
+
+@stage(
+    settings=["seed", "data.validation_share", "network", "clone"],
+    inputs=[GAMES],
+    outputs=_training_outputs("clone"),
+    learns=True,
+)
+def clone(params: GoParams, layout: Layout) -> None:
+    """Train a random network to predict the games' moves and results (behavioural cloning)."""
+    from plyground.learning import export, trainer
+
+    started = time.monotonic()
+    trainer.limit_threads(params.workers)
+    parent = export.random_model(load_game(params.game), params.network, derive_seed(params.seed, "initialise"))
+    stream = _game_stream(params, layout, parent)
+    raise NotImplementedError
+
+
+@stage(settings=["seed", "data.validation_share", "${key}"], learns=True)
+def reinforce(params: GoParams, layout: Layout, name: str) -> None:
+    """Improve a model by PPO: it plays without search, and learns from the results."""
+    from plyground.learning import trainer
+
+    started = time.monotonic()
+    trainer.limit_threads(params.workers)
+    parent = _load(params, layout, str(CHECKPOINTS[name].parent))
+    raise NotImplementedError
+
+
+def _ppo_stage(name: str) -> Stage:
+    inputs = [GAMES, *_models(str(CHECKPOINTS[name].parent))]
+    return reinforce.variant(name=name, argument=name, inputs=inputs, outputs=_training_outputs(name))
+
+
+@stage(
+    settings=["seed", "distil", "selfplay", "train"],
+    inputs=_models("interleaved"),
+    outputs=[DISTILLATION_GAMES, *_training_outputs("distil")],
+    learns=True,
+)
+def distil(params: GoParams, layout: Layout) -> None:
+    """Run a few generations of AlphaZero, so that the network learns what its search finds."""
+    from plyground.learning.trainer import limit_threads
+
+    started = time.monotonic()
+    limit_threads(params.workers, params.train.devices)
+    with params.match_pool() as workers:
+        loop = alphazero(
+            load_game(params.game),
+            _load(params, layout, "interleaved"),
+            params.distil.rounds,
+            params.selfplay,
+            params.train,
+            layout.path(DISTILLATION_GAMES),
+            lambda _, number: derive_seed(params.seed, "distil", number),
+            workers,
+            device=resolve_device(params.device),
+            cache_megabytes=params.cache_megabytes,
+        )
+        rounds = list(loop)
+    curve = [{"step": number, **one.figures} for number, one in enumerate(rounds, start=1)]
+    _save(layout, {"distilled": rounds[-1].model}, started, curve=curve)
+
+
+def _game_stream(params: GoParams, layout: Layout, model: Model) -> GameStream:
+    return GameStream(load_game(params.game), model.info.encoding, [layout.path(GAMES)], params.data.validation_share)
+
+
+def _load(params: GoParams, layout: Layout, name: str) -> Model:
+    return load_model(layout.path(MODEL, name), load_game(params.game))
+
+
+def _save(layout: Layout, models: Mapping[str, Model], started: float, **figures: Any) -> None:
+    """Save a training stage's models, the last of which is its result, and its figures."""
+    for name, model in models.items():
+        model.save(layout.path(MODEL, name))
+    result = CHECKPOINTS[list(models)[-1]]
+    seconds = time.monotonic() - started
+    digests = {name: model.digest for name, model in models.items()}
+    write_json(layout.path(TRAINING, result.stage), {"seconds": seconds, "models": digests, **figures})
+    say(f"{result.description}: done in {duration(seconds)}")
+
+
+@stage(
+    settings=["seed", "evaluate", "choose.round_robin_games", "choose.games"],
+    inputs=_models("random", *METHODS),
+    outputs=[BEST_MODEL, Output(DUELS, artifacts="report")],
+)
+def duels(params: GoParams, layout: Layout) -> None:
+    """Play the methods' networks in a round robin, and let each in turn challenge the best so far."""
+    game = load_game(params.game)
+    models = {name: _load(params, layout, name) for name in ("random", *METHODS)}
+    alone = {name: network_player(game, model, NETWORK_ALONE, params.device) for name, model in models.items()}
+    pairs = [("scratch", "random"), *((later, earlier) for earlier, later in combinations(METHODS, 2))]
+    count = params.choose.round_robin_games
+    matches = [Match((alone[a], alone[b]), count, derive_seed(params.seed, "duel", a, b)) for a, b in pairs]
+    champion = CONTENDERS[0]
+    challenges = []
+    with params.match_pool() as workers:
+        results = dict(zip(pairs, play_matches(matches, workers, "Round robin"), strict=True))
+        for name in CONTENDERS[1:]:
+            challenges.append(_challenge(params, models, name, champion, workers))
+            if challenges[-1]["won"]:
+                champion = name
+    ratings = fit_ratings([result.pairing(*pair) for pair, result in results.items()], anchor="cloned")
+    models[champion].save(layout.best_model)
+    figures = {
+        "champion": champion,
+        "challenges": challenges,
+        "round_robin": [{"a": a, "b": b, **result.as_dict()} for (a, b), result in results.items()],
+        "ratings": {name: rating.as_dict("elo") for name, rating in ratings.items()},
+    }
+    write_json(layout.path(DUELS), figures)
+    say(f"The champion is '{champion}'")
+
+
+def _challenge(params: GoParams, models: Mapping[str, Model], a: str, b: str, workers: Workers) -> dict[str, Any]:
+    """Play `a` against `b` alone and with search. Both halves count, because PPO can help one and harm the other."""
+    game = load_game(params.game)
+    matches = []
+    for half, search in enumerate((NETWORK_ALONE, params.evaluate)):
+        challenger, holder = (network_player(game, models[name], search, params.device) for name in (a, b))
+        matches.append(Match((challenger, holder), params.choose.games, derive_seed(params.seed, "challenge", a, half)))
+    alone, searching = play_matches(matches, workers, f"{a} challenges {b}")
+    whole = _pooled([alone, searching])
+    halves = {"alone": alone.as_dict(), "searching": searching.as_dict()}
+    return {"a": a, "b": b, "won": whole.interval.low > 0.5, **whole.as_dict(), **halves}
+
+
+def _exam_points(exam: dict[str, Any], name: str) -> Points:
+    if name == "levels":
+        return {row["level"]: {"gnugo/by_level": row["score"]} for row in exam["results"]["best"]["by_level"]}
+    return {0: {f"gnugo/{model}": exam["results"][model]["score"] for model in CANDIDATES.get(name, ())}}
+
+
+@stage(
+    each=CHAMPIONS_EXAMS,
+    settings=["seed", "gnugo", "evaluate", "ladder.${key}"],
+    inputs=[BEST_MODEL],
+    outputs=[
+        Output(EXAM, artifacts="report/ladder", points=_exam_points),
+        Output(EXAM_GAMES, artifacts="report/ladder"),
+    ],
+    depends_on=_gnugo_version,
+)
+def ladder(params: GoParams, layout: Layout, name: str) -> None:
+    """Play matches against GNU Go. Our own rules count every game."""
+    game = load_game(params.game)
+    exam: Exam = getattr(params.ladder, name)
+    search = "alone" if exam.simulations == 1 else f"{exam.simulations} simulations"
+    results = {}
+    with params.match_pool() as workers:
+        for candidate in CANDIDATES.get(name, ["best"]):
+            model = _load(params, layout, candidate)
+            matches = _play_gnugo(params, model, exam, workers, f"{name}: {candidate}")
+            results[candidate] = _exam_figures(matches) | {"model": model.digest}
+            whole = _pooled(matches.values())
+            say(f"{candidate}, {exam.protocol} protocol, {search}: {whole.score:.1%} in {whole.games} games")
+            save_games(layout.path(EXAM_GAMES, name) / f"{candidate}.sgf", game, whole.played, (candidate, "GNU Go"))
+    opponent = engine_version(game, params.gnugo_spec())
+    write_json(layout.path(EXAM, name), {"opponent": opponent, **exam.model_dump(), "results": results})
+
+
+def _play_gnugo(
+    params: GoParams, model: Model, exam: Exam, workers: Workers, label: str
+) -> dict[tuple[int, float], MatchResult]:
+    """Return a match for each level and komi. The games are shared out evenly, rounded up to whole pairs."""
+    game = load_game(params.game)
+    protocol = PROTOCOLS[exam.protocol]
+    device = resolve_device(params.device)
+    player: Player = PolicyPlayer(game, PolicySpec(temperature=protocol.temperature), model, device)
+    if exam.simulations > 1:
+        changes = {"simulations": exam.simulations, "temperature": protocol.temperature}
+        player = MctsPlayer(game, params.evaluate.model_copy(update=changes).spec(), model, device)
+    conditions = list(product(exam.levels, protocol.komis))
+    count = 2 * ceil(exam.games / len(conditions) / 2)
+    matches = []
+    for level, komi in conditions:
+        gnugo = GtpPlayer(game, params.gnugo_spec(level=level, strict=exam.protocol == "strict"))
+        seed = derive_seed(params.seed, "ladder", label, level, komi)
+        matches.append(
+            Match((player, gnugo), count, seed, protocol.random_plies, f"komi={komi} plies={protocol.plies}")
+        )
+    return dict(zip(conditions, play_matches(matches, workers, label), strict=True))
+
+
+def _exam_figures(matches: Mapping[tuple[int, float], MatchResult]) -> dict[str, Any]:
+    levels = dict.fromkeys(level for level, _ in matches)
+    komis = dict.fromkeys(komi for _, komi in matches)
+    by_level = [{"level": level, **_pooled(matches[level, komi] for komi in komis).as_dict()} for level in levels]
+    by_colour = []
+    for komi, (side, colour) in product(komis, enumerate(("Black", "White"))):
+        scores = [game.score for level in levels for game in matches[level, komi].played if game.side == side]
+        estimate = mean_with_interval(scores).as_dict("score")
+        by_colour.append({"komi": komi, "colour": colour, "games": len(scores), **estimate})
+    whole = _pooled(matches.values())
+    resignations = sum(bool(game.resigned) for game in whole.played)
+    return whole.as_dict() | {"resignations": resignations, "by_level": by_level, "by_colour": by_colour}
+
+
+def _pooled(results: Iterable[MatchResult]) -> MatchResult:
+    return MatchResult(tuple(game for result in results for game in result.played))
+
+
+@stage(
+    settings=[ALL_SETTINGS],
+    inputs=[IMPORTED, f"{REPORTS}/training", DUELS, f"{REPORTS}/ladder"],
+    outputs=[*REPORT_OUTPUTS, BEST_RESULTS, Output(TIMELINE, artifacts="report")],
+)
+def report(params: GoParams, layout: Layout) -> None:
+    """Write the report, and each model's measured results."""
+    from plyground.reports.go import go_report
+
+    findings = Findings(
+        imported=read_json(layout.path(IMPORTED)),
+        training={name: read_json(layout.path(TRAINING, name)) for name in TRAINING_STAGES},
+        duels=read_json(layout.path(DUELS)),
+        exams={name: read_json(layout.path(EXAM, name)) for name in EXAMS},
+    )
+    write_report(go_report(params, findings), params, layout)
+    timeline = findings.timeline()
+    write_json(layout.path(BEST_RESULTS), timeline[-1])
+    write_json(layout.path(TIMELINE), timeline)
+
+
+GO = Pipeline(
+    description="9x9 Go: cloning from games, PPO and distillation, measured against GNU Go, which must be installed.",
+    params=GoParams,
+    stages=[
+        track.variant(each=TRAINING_STAGES, inputs=[TRAINING]),  # first, so that each model is shown as it is made
+        prepare,
+        games,
+        clone,
+        _ppo_stage("ppo"),
+        _ppo_stage("interleaved"),
+        distil,
+        _ppo_stage("scratch"),
+        duels,
+        *(ladder.variant(name=name, each=(), argument=name, inputs=_models(*CANDIDATES[name])) for name in CANDIDATES),
+        ladder,
+        report,
+        finish,
+    ],
+    kept_keys=["data.files", "gnugo"],
+    plots={
+        "Cloning": ("cloning", "step", ["validation_top_1", "validation_value_loss"]),
+        "Score by level": ("levels", "level", ["score", "score_low", "score_high"]),
+    },
+)

@@ -1,0 +1,167 @@
+"""The stages that present a run's results: writing its report, and mirroring its files into MLflow.
+
+A stage that DVC restores from its cache does not run, so it could log nothing. Stages therefore only write files,
+and declare which of them MLflow keeps. `track` and `finish` copy whatever the MLflow run still lacks.
+"""
+
+import json
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from plyground.games.registry import load_game
+from plyground.learning.alphazero import generation_name
+from plyground.models.folder import load_model
+from plyground.pipelines.kinds import pipeline_of
+from plyground.pipelines.layout import LISTING, METRICS, PLOTS, RECEIPTS, REPORT, Layout, fill_in, store_folder
+from plyground.pipelines.params import PipelineParams
+from plyground.pipelines.stage import ALL_SETTINGS, Output, Points, Step, stage
+from plyground.system.console import say
+from plyground.system.errors import TrackingUnreachableError
+from plyground.system.files import digest, read_json, read_text, write_json, write_text
+
+if TYPE_CHECKING:
+    from plyground.reports.pages import Report
+    from plyground.tracking.mirror import Mirror
+
+REPORT_OUTPUTS = [Output(REPORT, artifacts="report"), Output(PLOTS, artifacts="report"), Output(METRICS, "metrics")]
+FINAL_RECEIPT = f"{RECEIPTS}.txt"
+
+
+def write_report(report: "Report", params: PipelineParams, layout: Layout) -> None:
+    """Write `REPORT_OUTPUTS`. The page ends with the run's parameters, in which files go by their bare names."""
+    values = params.of_the_run() | {"game": layout.game}
+    if "data.files" in values:
+        values["data.files"] = [Path(name).name for name in values["data.files"]]
+    report.save(layout.path(REPORT), layout.path(PLOTS), values)
+    write_json(layout.path(METRICS), report.metrics)
+    for warning in report.warnings:
+        say(f"Warning: {warning}")
+
+
+def receipt(name: str) -> Output:
+    return Output(f"{RECEIPTS}/{name}.txt", "receipt")
+
+
+def curve_points(prefix: str) -> Callable[[Any, str], Points]:
+    """For `Output.points`: a training curve, whose rows each have a `step`, as metrics called PREFIX/NAME."""
+
+    def points(figures: dict[str, Any], _: str) -> Points:
+        return {
+            int(row["step"]): {f"{prefix}/{key}": row[key] for key in row if key != "step"} for row in figures["curve"]
+        }
+
+    return points
+
+
+@stage(settings=[ALL_SETTINGS, "tracking"], outputs=[receipt("${key}")])
+def track(params: PipelineParams, layout: Layout, argument: int | str = "") -> None:
+    """Mirror into MLflow the stages that made this one's inputs."""
+    key = generation_name(argument) if isinstance(argument, int) else argument
+    steps = list(pipeline_of(params).steps(params, layout))
+    step = next(one for one in steps if (one.stage.command, one.argument) == ("track", key))
+    sources = [other for other in steps if step.reads_from(other)]
+    try:
+        with _mirrored(params, layout, sources) as mirror:
+            run_id = mirror.run_id
+    except TrackingUnreachableError as error:
+        say(f"Warning: {error} The run goes on, and its last stage sends whatever is missing.")
+        run_id = "not sent"
+    for path in step.outputs:
+        write_text(path, run_id + "\n")
+
+
+@stage(settings=["tracking"], inputs=[RECEIPTS, REPORT, PLOTS, METRICS], outputs=[Output(FINAL_RECEIPT, "receipt")])
+def finish(params: PipelineParams, layout: Layout) -> None:
+    """Complete the MLflow run, register the best model, and let it play for the `champion` alias."""
+    from plyground.pipelines.champion import challenge
+    from plyground.tracking.mirror import BEST
+    from plyground.tracking.registry import Registry
+
+    steps = list(pipeline_of(params).steps(params, layout))
+    best = load_model(layout.best_model, load_game(params.game)).digest
+    names = {hashed: path.name for path, hashed in _models(params, layout, steps).items()}
+    report = layout.path(REPORT).as_posix()
+    try:
+        with _mirrored(params, layout, steps) as mirror:
+            mirror.log_summary({f"best/{key}": value for key, value in read_json(layout.path(METRICS)).items()})
+            mirror.tag(BEST, names[best])
+            mirror.finish()
+        registry = Registry(mirror.store, layout.game)
+        challenge(params, layout, registry, registry.register(mirror.run_id, names[best], best))
+    except TrackingUnreachableError as error:
+        raise TrackingUnreachableError(
+            f"{error} The games, the models and {report} are all saved. Run again when it is back, "
+            "or with another tracking.uri: only the sending is repeated."
+        ) from None
+    write_text(layout.path(FINAL_RECEIPT), mirror.run_id + "\n")
+    say(f"Done. The report is {report}, and 'plyground ui' opens MLflow.")
+    say(f"To play it: plyground play {layout.game} --player {params.player_text(layout.best_model)}")
+
+
+def _models(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> dict[Path, str]:
+    """The folders of the declared models that these steps read or write, each with its digest."""
+    used = {path for step in steps for path in (*step.inputs, *step.outputs)}
+    return {
+        path: load_model(path, load_game(params.game)).digest
+        for step in pipeline_of(params).steps(params, layout)
+        for path, output in step.outputs.items()
+        if output.kind == "model" and path in used
+    }
+
+
+@contextmanager
+def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> Iterator["Mirror"]:
+    """Find or start the MLflow run, send it these steps' models, metrics and files, and yield it.
+
+    A run is known by a hash of its settings and its code. A longer run of the same settings is the same run.
+    """
+    from plyground.tracking.mirror import DVC_EXPERIMENT, SETTING, Mirror
+    from plyground.tracking.store import Store
+
+    settings = {key: value for key, value in params.of_the_run().items() if key != "generations"}
+    code = read_text(layout.path(LISTING, "experiment"))
+    identity = digest(json.dumps(settings), code)
+    tags = origin_tags(layout.root) | {SETTING: digest(json.dumps(settings | {"seed": 0}), code)[:6]}
+    network = params.network
+    name = params.tracking.run_name or f"{network.kind}-{network.blocks}x{network.channels}-{identity[:6]}"
+    if experiment := os.environ.get("DVC_EXP_NAME"):
+        name = experiment
+        tags[DVC_EXPERIMENT] = experiment
+    models = _models(params, layout, steps)
+    store = Store(store_folder(layout.root), params.tracking.uri)
+    with store.open() as client:
+        mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
+        mirror.attach(name, settings, tags, {path.name: hashed for path, hashed in models.items()})
+        mirror.log_points(_points(steps))
+        for path, hashed in models.items():
+            mirror.log_model(path, hashed)
+        for step in steps:
+            for path, output in step.outputs.items():
+                if output.artifacts:
+                    mirror.log_file(path, fill_in(output.artifacts, key=step.argument))
+        yield mirror
+
+
+def _points(steps: Sequence[Step]) -> Points:
+    points: Points = {}
+    for step in steps:
+        for path, output in step.outputs.items():
+            if output.points:
+                for number, metrics in output.points(read_json(path), step.argument).items():
+                    points.setdefault(number, {}).update(metrics)
+    return points
+
+
+def origin_tags(root: Path) -> dict[str, str]:
+    """The MLflow tags that say which Plyground made a run and, in a git repository, from which commit."""
+    tags = {"mlflow.source.name": "plyground", "plyground.version": version("plyground")}
+    try:
+        commit = subprocess.run(["git", "rev-parse", "HEAD"], cwd=root, capture_output=True, text=True, check=True)
+    except (OSError, subprocess.CalledProcessError):  # `plyground run` needs no git
+        return tags
+    return tags | {"mlflow.source.git.commit": commit.stdout.strip()}

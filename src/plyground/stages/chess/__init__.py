@@ -1,1 +1,0 @@
-"""The stages of `pipelines/chess`: games, labels, training, a book and a rating."""

@@ -1,1 +1,0 @@
-"""The stages of `pipelines/go`: cloning, PPO and distillation, measured against GNU Go."""
