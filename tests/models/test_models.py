@@ -8,10 +8,12 @@ from support import FIXTURES, REPOSITORY, random_game, shell
 import plyground
 from plyground.games.check import planes_of
 from plyground.learning.export import random_model
+from plyground.models import evaluators
 from plyground.models.devices import resolve_device
-from plyground.models.evaluators import OnnxEvaluator
+from plyground.models.evaluators import new_evaluator
 from plyground.models.folder import find_model, load_model, results_beside, shipped_models
-from plyground.models.torch_evaluator import TorchEvaluator, device_count
+from plyground.models.onnx import OnnxEvaluator
+from plyground.models.torch import TorchEvaluator, device_count
 from plyground.networks.settings import NetworkSettings
 
 
@@ -83,6 +85,23 @@ def test_an_absent_device_is_refused():
         resolve_device(absent)
 
 
+def test_a_new_back_end_is_one_row(connect4, model, monkeypatch):
+    class Uniform:
+        @classmethod
+        def load(cls, model, device, precision):
+            return cls() if precision == "float32" else None
+
+        def __call__(self, planes):
+            return np.zeros((len(planes), connect4.actions), np.float32), np.zeros(len(planes), np.float32)
+
+    uncached = new_evaluator.__wrapped__
+    assert isinstance(uncached(connect4, model, "cpu", "float32"), OnnxEvaluator)
+    monkeypatch.setitem(evaluators.KINDS, "uniform", Uniform)
+    assert isinstance(uncached(connect4, model, "cpu", "float32"), Uniform)
+    assert isinstance(uncached(connect4, model, "cpu", "float16"), TorchEvaluator)
+
+
+@pytest.mark.slow
 def test_playing_imports_no_heavy_library_and_turns_reporting_off(tmp_path, monkeypatch):
     switches = ["ORT_DISABLE_TELEMETRY", "MLFLOW_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS"]
     for switch in switches:

@@ -1,1 +1,1 @@
-"""Trained networks as folders, and the evaluators that run them."""
+"""Trained networks as folders, and the back ends that evaluate positions with them."""

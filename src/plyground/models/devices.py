@@ -1,4 +1,4 @@
-"""Choosing where networks run."""
+"""Where a network runs, and in which precision. Torch is imported only if a GPU may be used."""
 
 import platform
 import shutil
@@ -9,16 +9,17 @@ from plyground.system.console import say
 from plyground.system.errors import UserError
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
+Precision = Literal["auto", "int8", "float16", "float32"]
 
 
 @cache
 def resolve_device(device: Device, count: int = 1) -> Device:
-    """The device to use, of which there must be `count`. `auto` is CUDA where it works, else the CPU."""
+    """Return the device to use, checking that there are `count` of it. `auto` is CUDA if it works, else the CPU."""
     if device == "auto":
         device = "cpu" if why_on_cpu() else "cuda"
     if device == "cpu":
         return "cpu"
-    from plyground.models.torch_evaluator import device_count
+    from plyground.models.torch import device_count
 
     if device_count(device) == 0:
         raise UserError(f"The device '{device}' is not available to this build of torch. Use 'cpu' or 'auto'.")
@@ -34,11 +35,11 @@ def explain_device(device: Device) -> None:
 
 
 def why_on_cpu() -> str | None:
-    """The reason why CUDA cannot be used, or None if it can. Without an NVIDIA driver, torch is not even imported."""
+    """Return why CUDA cannot be used, or None if it can."""
     if platform.system() == "Darwin":
         return "a Mac's GPU is used only if 'device' is 'mps'"
     if shutil.which("nvidia-smi") is None:
         return "no NVIDIA driver was found (nvidia-smi is not on the PATH)"
-    from plyground.models.torch_evaluator import why_no_cuda
+    from plyground.models.torch import why_no_cuda
 
     return why_no_cuda()

@@ -1,72 +1,100 @@
-"""Running a model: in ONNX Runtime on a CPU, in torch on a GPU."""
+"""The table of back ends that can run a model, and the choice of a back end and a precision for a device.
+
+A back end is a class with a class method `load(model, device, precision)`. That returns an `Evaluator`, or None if the
+back end does not serve this device and precision. To add one, write it in a new file and give it a row in `KINDS`.
+"""
 
 from functools import lru_cache
-from typing import Literal
+from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from plyground.games.arrays import Floats
 from plyground.games.check import planes_of
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.models.devices import Device
+from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
+from plyground.models.onnx import OnnxEvaluator
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.guided import GuidedSearch
 from plyground.system.console import say
 
-Precision = Literal["auto", "int8", "float16", "float32"]
+KINDS: dict[str, Any] = {
+    "torch": "plyground.models.torch:TorchEvaluator",
+    "onnx": OnnxEvaluator,
+}
+"""The last row is asked first, and torch takes what is left. A string is imported only when its row is asked."""
 PROBE_GAMES = 16
 PROBE_PLIES = 18  # of each game, spread evenly from its first ply to its last
 PHASES = 3
-MOST_VALUE_ERROR, MOST_POLICY_ERROR = 0.04, 0.1
-"""How far `auto` may stray from float32 on average: in the value, and in the share of the policy that moves."""
+# How far the precision `auto` may stray from float32, as `rounding_errors` measures it.
+MAX_VALUE_ERROR = 0.04
+MAX_POLICY_ERROR = 0.1
 
 
-class OnnxEvaluator:
-    def __init__(self, model: Model, int8: bool = False) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # the cores are shared out by process
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_pattern = False  # it would plan memory anew for every batch size
-        self.int8, graph = int8, model.int8 if int8 else model.onnx
-        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+@lru_cache(maxsize=8)
+def new_evaluator(game: Game, model: Model, device: Device, precision: Precision = "float32") -> Evaluator:
+    """Return an evaluator of the model. It remembers no position, so one serves every search in this process."""
+    if precision == "int8" and device != "cpu":
+        say(f"Warning: int8 runs only on a CPU, so on '{device}' the network runs in float32. 'auto' tries float16.")
+    if precision == "auto":
+        precision = quickest_precision(game, model, device)
+    for row in reversed(KINDS.values()):
+        back_end = resolve_name(row) if isinstance(row, str) else row
+        evaluator: Evaluator | None = back_end.load(model, device, precision)
+        if evaluator is not None:
+            return evaluator
+    raise LookupError(f"No back end runs a model on '{device}' in {precision}.")
 
-    def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
-        """In float32 a lone row is doubled. Alone it takes another routine, whose rounding differs from a batch's."""
-        count = len(planes)
-        logits, values = self.session.run(None, {"planes": planes if count > 1 or self.int8 else planes.repeat(2, 0)})
-        return logits[:count], values[:count]
+
+@lru_cache(maxsize=6)
+def search_for(
+    game: Game, model: Model, device: Device, cache_megabytes: int, precision: Precision = "float32"
+) -> GuidedSearch:
+    """Return this process's search for a model. It is kept, so that its evaluation cache lasts from task to task."""
+    return GuidedSearch(game, model.info.encoding, new_evaluator(game, model, device, precision), cache_megabytes)
+
+
+@lru_cache(maxsize=8)
+def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
+    """Return float16 on a GPU, or int8 on a CPU if the model has that form, unless it strays too far from float32."""
+    if device == "cpu" and model.int8 is None:
+        return "float32"
+    quick: Precision = "int8" if device == "cpu" else "float16"
+    value_error, policy_error = rounding_errors(game, model, new_evaluator(game, model, device, quick))
+    return quick if value_error <= MAX_VALUE_ERROR and policy_error <= MAX_POLICY_ERROR else "float32"
 
 
 def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[float, float]:
-    """The evaluator's mean error against float32: in the value, and in the share of the policy that moves.
+    """Return the evaluator's mean errors against float32: in the value, and in the policy as total variation distance.
 
     Each is measured in the opening, middle and end of some random games, and the worst of the three is returned.
     """
     positions = _probe_positions(game)
     planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
-    logits, values = evaluate_checked(OnnxEvaluator(model), planes, game.actions)
-    rough, rough_values = evaluator(planes)
-    moved = [
-        np.abs(_softmax(logits[row, position.legal_moves]) - _softmax(rough[row, position.legal_moves])).sum() / 2
-        for row, position in enumerate(positions)
+    exact_logits, exact_values = evaluate_checked(OnnxEvaluator(model), planes, game.actions)
+    logits, values = evaluator(planes)
+    distances = [
+        np.abs(_softmax(exact[position.legal_moves]) - _softmax(rounded[position.legal_moves])).sum() / 2
+        for position, exact, rounded in zip(positions, exact_logits, logits, strict=True)
     ]
-    errors = np.array([np.abs(values - rough_values.ravel()), moved]).reshape(2, PROBE_GAMES, PHASES, -1)
+    errors = np.array([np.abs(exact_values - values.ravel()), distances]).reshape(2, PROBE_GAMES, PHASES, -1)
     value_error, policy_error = errors.mean(axis=(1, 3)).max(axis=1).tolist()
     return value_error, policy_error
 
 
 @lru_cache(maxsize=8)
 def _probe_positions(game: Game) -> list[Position]:
+    """Return `PROBE_PLIES` unfinished positions from each of `PROBE_GAMES` random games. They are always the same."""
     rng = np.random.default_rng(0)
     probes = []
     for _ in range(PROBE_GAMES):
         positions = [game.position()]
-        while not (following := positions[-1].after(rng.choice(positions[-1].legal_moves))).finished:
-            positions.append(following)
-        probes += [positions[ply] for ply in np.linspace(0, len(positions) - 1, PROBE_PLIES, dtype=int)]
+        while not positions[-1].finished:
+            positions.append(positions[-1].after(rng.choice(positions[-1].legal_moves)))
+        probes += [positions[ply] for ply in np.linspace(0, len(positions) - 2, PROBE_PLIES, dtype=int)]
     return probes
 
 
@@ -74,34 +102,3 @@ def _softmax(logits: Floats) -> Floats:
     weights: Floats = np.exp(logits - logits.max())
     weights /= weights.sum()
     return weights
-
-
-@lru_cache(maxsize=8)
-def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
-    """Half precision on a GPU and, if the model has it, int8 on a CPU, so long as it agrees with float32 there."""
-    if device == "cpu" and model.int8 is None:
-        return "float32"
-    quick: Precision = "int8" if device == "cpu" else "float16"
-    value_error, policy_error = rounding_errors(game, model, new_evaluator(game, model, device, quick))
-    return quick if value_error <= MOST_VALUE_ERROR and policy_error <= MOST_POLICY_ERROR else "float32"
-
-
-@lru_cache(maxsize=8)
-def new_evaluator(game: Game, model: Model, device: Device, precision: Precision = "float32") -> Evaluator:
-    """An evaluator remembers no position, so one serves every search of the model in this process."""
-    if precision == "int8" and device != "cpu":
-        say(f"Warning: int8 runs only on a CPU, so on '{device}' the network runs in float32. 'auto' tries float16.")
-    precision = quickest_precision(game, model, device) if precision == "auto" else precision
-    if device == "cpu" and precision != "float16":
-        return OnnxEvaluator(model, precision == "int8")
-    from plyground.models.torch_evaluator import TorchEvaluator
-
-    return TorchEvaluator(model, device, half=precision == "float16")
-
-
-@lru_cache(maxsize=6)
-def search_for(
-    game: Game, model: Model, device: Device, cache_megabytes: int, precision: Precision = "float32"
-) -> GuidedSearch:
-    """This process's search for a model. It is kept, so the evaluation cache lasts from task to task."""
-    return GuidedSearch(game, model.info.encoding, new_evaluator(game, model, device, precision), cache_megabytes)

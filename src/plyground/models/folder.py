@@ -11,12 +11,15 @@ from plyground.system.files import atomic, digest, read_json
 from plyground.system.settings import Settings
 
 FORMAT_VERSION = 1
-INFO, WEIGHTS, ONNX, INT8 = "model.json", "weights.safetensors", "model.onnx", "model.int8.onnx"
+INFO = "model.json"
+WEIGHTS = "weights.safetensors"
+ONNX = "model.onnx"
+INT8 = "model.int8.onnx"
 SHIPPED = Path(__file__).with_name("shipped")
 
 
 class ModelInfo(Settings):
-    """It holds no time, path or run id, so equal training gives equal bytes."""
+    """The contents of `model.json`. It holds no time, path or run id, so equal training gives equal bytes."""
 
     format_version: int = FORMAT_VERSION
     game: str
@@ -32,7 +35,7 @@ class ModelInfo(Settings):
 
 @dataclass(frozen=True)
 class Model:
-    """A model in memory. It travels to workers whole, so they need no shared disk."""
+    """A model in memory. It is sent to workers whole, so they need no shared disk."""
 
     info: ModelInfo
     weights: bytes = field(repr=False)
@@ -47,6 +50,7 @@ class Model:
         return hash(self.digest)
 
     def save(self, folder: Path) -> None:
+        """Write the folder, either completely or not at all."""
         with atomic(folder) as partial:
             partial.mkdir()
             (partial / INFO).write_bytes(self.info.model_dump_json(indent=2).encode() + b"\n")
@@ -57,23 +61,26 @@ class Model:
 
 
 def results_beside(folder: Path) -> Path:
-    """Where a model's measured results are kept: outside its folder, so that measuring leaves its hash alone."""
+    """Return the path of a model's measured results. It is outside the folder, so that the folder's hash stays."""
     return folder.with_name(f"{folder.name}.results.json")
 
 
 def shipped_models(game: Game) -> dict[str, Path]:
+    """Return the folder of each model that comes with Plyground for this game, by its name."""
     return {path.parent.name: path.parent for path in SHIPPED.glob(f"{game.name}/*/{INFO}")}
 
 
 def default_name(game: Game, kind: str = "mcts") -> str:
-    """The shipped model that is strongest for this kind of player."""
+    """Return the name of the shipped model that is strongest for this kind of player."""
     choices = SHIPPED / game.name / "defaults.json"
     return str(read_json(choices)[kind]) if choices.exists() else "default"
 
 
 def find_model(game: Game, name: str) -> Path:
-    """The folder of a shipped model's name, or of a path."""
-    shipped, name = shipped_models(game), default_name(game) if name.lower() == "default" else name
+    """Return the folder that `name` means: `default`, a shipped model's name, or a path."""
+    shipped = shipped_models(game)
+    if name.lower() == "default":
+        name = default_name(game)
     if name.lower() in shipped:
         return shipped[name.lower()]
     if Path(name).expanduser().exists():
@@ -85,7 +92,7 @@ def find_model(game: Game, name: str) -> Path:
 
 
 def load_model(folder: Path, game: Game) -> Model:
-    """Read a folder, checking that it is whole and that it fits the game. Nothing is unpickled."""
+    """Read a model, checking that it is undamaged and that it fits the game. Nothing is unpickled."""
     if not (folder / INFO).is_file():
         raise UserError(f"{folder} is not a model folder: it has no {INFO}.")
     description = read_json(folder / INFO)

@@ -1,4 +1,4 @@
-"""A model's convolutions in 8-bit integers, which a CPU runs two to three times as fast."""
+"""Quantising a model's convolutions to 8-bit integers, which a CPU runs two to three times as fast."""
 
 import logging
 from collections.abc import Iterator
@@ -17,7 +17,9 @@ from plyground.system.files import digest
 CALIBRATION_BATCH = 64
 
 
-class _Calibration:
+class _CalibrationReader:
+    """Hands batches of positions to ONNX Runtime's quantiser, through the method that it calls."""
+
     def __init__(self, planes: Floats) -> None:
         starts = range(0, len(planes), CALIBRATION_BATCH)
         self.batches: Iterator[Any] = ({"planes": planes[start : start + CALIBRATION_BATCH]} for start in starts)
@@ -27,7 +29,7 @@ class _Calibration:
 
 
 def with_int8(model: Model, planes: Floats) -> Model:
-    """`planes` are typical positions, from which each layer's range is taken.
+    """Return the model with an int8 form added. Each layer's range is taken from the typical positions in `planes`.
 
     The trunk and the neck are quantised, and the heads are not. Weights use only 7 bits, since x86 without VNNI
     would overflow on 8.
@@ -38,11 +40,12 @@ def with_int8(model: Model, planes: Floats) -> Model:
     logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph this plain
     try:
         with TemporaryDirectory() as folder:
-            onnx.save(graph, path := Path(folder) / INT8)
+            path = Path(folder) / INT8
+            onnx.save(graph, path)
             quantization.quantize_static(
                 path,
                 path,
-                _Calibration(planes),
+                _CalibrationReader(planes),
                 quant_format=quantization.QuantFormat.QOperator,
                 op_types_to_quantize=["Conv", "Add", "Relu"],
                 nodes_to_quantize=nodes,
@@ -58,7 +61,7 @@ def with_int8(model: Model, planes: Floats) -> Model:
 
 
 def _unshare_weights(graph: onnx.GraphProto) -> None:
-    """Export stores equal tensors once, such as a new network's zero biases. The quantiser needs one for each layer."""
+    """Give each layer its own tensors, as the quantiser needs. Export stores equal ones, such as zero biases, once."""
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     for node in [node for node in graph.node if node.op_type == "Identity" and node.input[0] in tensors]:
         graph.initializer.append(tensors[node.input[0]])

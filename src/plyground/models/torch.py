@@ -1,21 +1,25 @@
-"""A model as a torch module, for training and for GPUs."""
+"""The torch back end, which runs a model on a GPU, and a model as a torch module for training."""
+
+from typing import Self
 
 import safetensors.torch
 import torch
 
 from plyground.games.arrays import Floats
+from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
 from plyground.networks.network import Network
 
 
 def device_count(device: str) -> int:
+    """Return how many devices of the kind `cuda` or `mps` torch can use."""
     if device == "cuda":
         return torch.cuda.device_count() if torch.cuda.is_available() else 0
     return int(torch.backends.mps.is_available())
 
 
 def why_no_cuda() -> str | None:
-    """On a machine with an NVIDIA driver, the reason why torch cannot use CUDA, or None if it can."""
+    """Return why torch cannot use CUDA on a machine that has an NVIDIA driver, or None if it can."""
     if device_count("cuda"):
         return None
     if torch.version.cuda is None:
@@ -24,15 +28,23 @@ def why_no_cuda() -> str | None:
 
 
 def network_of(model: Model) -> Network:
+    """Return the model as a torch module on the CPU, with its weights loaded."""
     network = Network(model.info.network, model.info.input_shape, model.info.actions)
     network.load_state_dict(safetensors.torch.load(model.weights))
     return network
 
 
 class TorchEvaluator:
+    """Evaluates positions on any device, in float32 or, with `half`, in float16."""
+
     def __init__(self, model: Model, device: str, half: bool = False) -> None:
-        self.device, self.half = device, half
+        self.device = device
+        self.half = half
         self.network = network_of(model).to(device).eval()
+
+    @classmethod
+    def load(cls, model: Model, device: Device, precision: Precision) -> Self:
+        return cls(model, device, half=precision == "float16")
 
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
         with torch.inference_mode(), torch.autocast(self.device, torch.float16, self.half):

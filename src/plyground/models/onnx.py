@@ -1,0 +1,37 @@
+"""The ONNX Runtime back end, which runs a model on one core of a CPU."""
+
+from typing import Self
+
+import onnxruntime
+
+from plyground.games.arrays import Floats
+from plyground.models.devices import Device, Precision
+from plyground.models.folder import Model
+
+
+class OnnxEvaluator:
+    """Evaluates positions in float32, or with the model's int8 form."""
+
+    def __init__(self, model: Model, int8: bool = False) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # each core has a worker process of its own
+        options.inter_op_num_threads = 1
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_mem_pattern = False  # it would plan memory anew for every batch size
+        self.int8 = int8
+        graph = model.int8 if int8 else model.onnx
+        self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    @classmethod
+    def load(cls, model: Model, device: Device, precision: Precision) -> Self | None:
+        return cls(model, precision == "int8") if device == "cpu" and precision != "float16" else None
+
+    def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
+        """Return logits (batch, actions) and values (batch,) for planes (batch, planes, height, width).
+
+        In float32 a batch of one is padded to two rows, because ONNX Runtime would round it differently.
+        """
+        count = len(planes)
+        batch = planes if count > 1 or self.int8 else planes.repeat(2, 0)
+        logits, values = self.session.run(None, {"planes": batch})
+        return logits[:count], values[:count]
