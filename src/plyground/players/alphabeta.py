@@ -1,4 +1,4 @@
-"""Alpha-beta as a player: `minimax` without a model, and `alphabeta` with one."""
+"""The alpha-beta players: `minimax` with the game's hand-written evaluation, and `alphabeta` with a network."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,21 +6,60 @@ from typing import ClassVar
 
 import numpy as np
 import safetensors.numpy
+from pydantic import Field
 
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
 from plyground.models.evaluators import new_evaluator
 from plyground.models.folder import Model
-from plyground.players.player import Decision, Generators, Searcher
-from plyground.players.specs import AlphaBetaSpec, MinimaxSpec
+from plyground.players.book import BookSpec
+from plyground.players.player import MAX_DEPTH, MAX_SECONDS, Decision, Generators, Player, SearchPlayer
+from plyground.players.specs import ModelSpec, more_seconds
 from plyground.search.alphabeta.deepening import best_move
 from plyground.search.alphabeta.searcher import AlphaBeta
 
+DEFAULT_DEPTH = 4
+RUNG_PLIES = 2
+"""The next rung of a ladder searches so much deeper."""
+
+
+class MinimaxSpec(BookSpec):
+    help = "Searches by alpha-beta, with the game's hand-written evaluation."
+    depth: int | None = Field(None, ge=1, le=MAX_DEPTH)
+    seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
+    selective: bool | None = None
+    """Whether unlikely moves are pruned and reduced. By default they are in a game with captures and checks."""
+    hash: int = Field(32, ge=1, le=16_384)
+    """Megabytes for the transposition table of a timed search."""
+
+    def build(self, game: Game) -> Player:
+        return AlphaBetaPlayer(game, self)
+
+    def max_depth(self) -> int:
+        return self.depth or (MAX_DEPTH if self.seconds else DEFAULT_DEPTH)
+
+    def longer_search(self) -> dict[str, float]:
+        keys = more_seconds(self.seconds)
+        if self.depth or not self.seconds:
+            keys["depth"] = min(MAX_DEPTH, self.max_depth() + RUNG_PLIES)
+        return keys
+
+
+class AlphaBetaSpec(MinimaxSpec, ModelSpec):
+    help = "Searches by alpha-beta, with a network as its evaluation."
+    default_for = "alphabeta"
+    selective: bool | None = True
+    policy: bool = True
+    """Whether the network's policy orders and reduces the moves."""
+
+    def build_with(self, game: Game, model: Model, device: Device) -> Player:
+        return AlphaBetaPlayer(game, self, model, device)
+
 
 @dataclass(frozen=True)
-class AlphaBetaPlayer(Searcher):
-    """On a clock it keeps its table from move to move. To a fixed depth it starts afresh, and so is repeatable."""
+class AlphaBetaPlayer(SearchPlayer):
+    """On a clock it keeps its transposition table between moves. To a fixed depth it clears it, to be repeatable."""
 
     games_at_once: ClassVar[int] = 1
     spec: MinimaxSpec
@@ -33,35 +72,37 @@ class AlphaBetaPlayer(Searcher):
     def forget(self) -> None:
         self._search().forget()
 
-    def _search(self) -> AlphaBeta:
-        spec = self.spec
-        megabytes = spec.hash if spec.seconds else min(spec.hash, 2 ** (spec.max_depth() - 6))
-        unlimited = spec.model_copy(update={"depth": None, "seconds": None})
-        settings = (self.game, self.model, self.device, unlimited, megabytes)
-        return self.memory.get(settings, partial(_new_search, *settings))
-
     def _decide(self, position: Position, rng: np.random.Generator) -> Decision:
-        spec, moves, search = self.spec, position.legal_moves, self._search()
+        spec = self.spec
+        search = self._search()
         if spec.seconds is None:
             search.forget()
+        moves = position.legal_moves
         order = rng.permutation(moves).tolist()
         move, value, details = best_move(search, position, order, spec.max_depth(), spec.seconds, self.overseer)
-        return Decision(move, value, moves, 1.0 * (moves == move), details)
+        return Decision(move, value, moves, (moves == move).astype(np.float64), details)
+
+    def _search(self) -> AlphaBeta:
+        """Return this player's search. A shallow one gets a small table, which is quicker to clear."""
+        spec = self.spec
+        megabytes = spec.hash if spec.seconds else min(spec.hash, 2 ** (spec.max_depth() - 6))
+        without_limits = spec.model_copy(update={"depth": None, "seconds": None})
+        settings = (self.game, self.model, self.device, without_limits, megabytes)
+        return self.memory.get(settings, partial(_new_search, *settings))
 
 
 def _new_search(game: Game, model: Model | None, device: Device, spec: MinimaxSpec, megabytes: float) -> AlphaBeta:
+    """Return a compiled search that evaluates by hand, by an NNUE's weights, or by calling a network."""
     selective = game.has_tactics if spec.selective is None else spec.selective
     if model is None or not isinstance(spec, AlphaBetaSpec):
         search = AlphaBeta(game, selective=selective, megabytes=megabytes)
-    elif model.info.network.kind == "nnue":
+    elif model.info.network.is_incremental:
         weights = safetensors.numpy.load(model.weights)
         search = AlphaBeta(game, model.info.encoding, weights=weights, selective=selective, megabytes=megabytes)
     else:
-        network, policy = (
-            new_evaluator(game, model, device, spec.precision),
-            spec.policy and model.info.network.has_policy,
-        )
+        network = new_evaluator(game, model, device, spec.precision)
+        policy = spec.policy and model.info.network.has_policy
         search = AlphaBeta(game, model.info.encoding, network, None, policy, selective, megabytes)
-    search.score(game.position(), 1)  # compile off the clock
+    search.score(game.position(), 1)  # compile before the clock runs
     search.forget()
     return search

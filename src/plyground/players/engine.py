@@ -1,31 +1,148 @@
-"""What the players that run another program share: a process for each game, which is started again if it fails."""
+"""What the players that run an external engine share: its process, its clock, and restarting it when it fails."""
 
+import os
+import queue
+import shlex
+import shutil
+import subprocess
+import threading
 import time
-from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Protocol
+from pathlib import Path
+from typing import IO, ClassVar, Self
 
 import numpy as np
+import psutil
+from pydantic import Field, model_validator
 
+from plyground.games.game import Game
 from plyground.games.position import RESIGN, Position
-from plyground.players.player import Decision, Generators, Player, only_move
-from plyground.players.programs import EngineError
-from plyground.players.specs import EngineSpec
+from plyground.players.player import MAX_SECONDS, Decision, Generators, ModelLocator, Player, PlayerSpec
 from plyground.system.console import say
 from plyground.system.errors import UserError, excerpt
 
 ATTEMPTS = 3
-TIME_MARGIN = 0.05  # seconds past its clock that an engine is forgiven, for the delay of the pipes
+TIME_MARGIN = 0.05  # seconds by which an engine may overstep its clock, to allow for the delay of the pipes
+DEBIAN_GAMES = "/usr/games"
+MAX_LINE = 65_536
 
 
-class Engine(Protocol):
-    """One process. It is started when first asked, and again after `close`."""
+class EngineError(Exception):
+    """The engine hung, exited or answered nonsense. A new process may do better."""
 
-    def choose(self, position: Position) -> Decision: ...
 
-    def close(self) -> None: ...
+class EngineSpec(PlayerSpec):
+    """The keys of every external engine."""
+
+    command: str
+    clock: float | None = Field(None, ge=0.1, le=24 * MAX_SECONDS)
+    """Seconds for the whole game. An engine that uses more loses on time."""
+    increment: float = Field(0.0, ge=0, le=MAX_SECONDS)
+    """Seconds that are added to the clock after each move."""
+    timeout: float = Field(60, gt=0, le=MAX_SECONDS)
+    """Seconds beyond its own time for an answer, after which the engine counts as hung."""
+    option: tuple[tuple[str, str], ...] = ()
+    """The engine's own options, as (name, value). In a player's text each is `option.NAME=VALUE`."""
+
+    @model_validator(mode="after")
+    def _can_be_sent(self) -> Self:
+        if self.increment and self.clock is None:
+            raise ValueError("an increment needs a clock, such as clock=10,increment=0.1")
+        if not all(name and (name + value).isprintable() for name, value in self.option):
+            raise ValueError("an option needs a name, and must be one line of text")
+        return self
+
+    def files(self, game: Game, locate: ModelLocator) -> list[Path]:
+        words = [*find_program(self.command), *(value for _, value in self.option)]
+        return [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113  # Path raises on a long word
+
+
+def find_program(command: str) -> tuple[str, ...]:
+    """Return the program's full path and its arguments. A path with spaces needs quotes only if arguments follow."""
+    search_path = os.pathsep.join([os.environ.get("PATH", ""), DEBIAN_GAMES])
+    readings = [[command]]
+    with suppress(ValueError):
+        readings.append([word.strip('"') for word in shlex.split(command, posix=os.name != "nt")] or [command])
+    for name, *arguments in readings:
+        if found := shutil.which(os.path.expanduser(name), path=search_path):  # noqa: PTH111  # Path would drop "./"
+            return (str(Path(found).absolute()), *arguments)
+        if Path(name).name != name and Path(name).is_file():
+            raise UserError(f"{name} is not an executable program.")
+    raise UserError(
+        f"The program {excerpt(readings[-1][0], 200)} is neither on the PATH nor in {DEBIAN_GAMES}. Install it "
+        "(apt and Homebrew have 'gnugo' and 'stockfish'), or give its full path."
+    )
+
+
+class EngineProcess:
+    """A child process that reads and writes lines of text. It is started without a shell.
+
+    Threads read its output, so that waiting for a line can time out on any operating system.
+    """
+
+    def __init__(self, arguments: Sequence[str]) -> None:
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=pipe)
+        except OSError as error:
+            raise UserError(f"Cannot start {arguments[0]}: {error.strerror}.") from None
+        assert self._process.stdin is not None
+        self._stdin = self._process.stdin
+        self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        threading.Thread(target=self._read_stdout, args=(self._process.stdout,), daemon=True).start()
+        self._last_error = ""
+        self._stderr_reader = threading.Thread(target=self._read_stderr, args=(self._process.stderr,), daemon=True)
+        self._stderr_reader.start()
+
+    def send(self, line: str) -> None:
+        try:
+            self._stdin.write(f"{line}\n".encode())
+            self._stdin.flush()
+        except OSError:
+            raise self._exit_error() from None
+
+    def receive(self, deadline: float) -> str:
+        """Return the next line, stripped. The deadline is on the clock of `time.monotonic`."""
+        seconds = deadline - time.monotonic()
+        if seconds > 0:
+            with suppress(queue.Empty):
+                line = self._lines.get(timeout=seconds)
+                if line is None:
+                    raise self._exit_error()
+                return line
+        raise EngineError("it did not answer in time")
+
+    def close(self) -> None:
+        """Kill the process and its children, one of which is the engine if the command is a script."""
+        with suppress(psutil.Error):
+            for child in psutil.Process(self._process.pid).children(recursive=True):
+                child.kill()
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            self._stdin.close()
+
+    def _read_stdout(self, stdout: IO[bytes]) -> None:
+        for line in _lines_of(stdout):
+            self._lines.put(line)
+        self._lines.put(None)
+
+    def _read_stderr(self, stderr: IO[bytes]) -> None:
+        for line in filter(None, _lines_of(stderr)):
+            self._last_error = line
+
+    def _exit_error(self) -> EngineError:
+        self._stderr_reader.join(timeout=1)
+        return EngineError(f"it exited, saying {excerpt(self._last_error, 200)}" if self._last_error else "it exited")
+
+
+def _lines_of(stream: IO[bytes]) -> Iterator[str]:
+    with stream:
+        while line := stream.readline(MAX_LINE):
+            yield line.decode(errors="replace").strip()
 
 
 class GameClock:
@@ -43,24 +160,67 @@ class GameClock:
             return decision
         self.seconds_left -= time.monotonic() - started
         if self.seconds_left < -TIME_MARGIN:
-            return only_move(RESIGN, out_of_time=1)
+            return decision_for(RESIGN, out_of_time=1)
         self.seconds_left = max(0.0, self.seconds_left) + self.increment
         return decision
 
 
-@dataclass(frozen=True)
-class OutsidePlayer(Player):
-    games_at_once: ClassVar[int] = 8
-    spec: EngineSpec
-    engines: dict[np.random.Generator, Engine] | None = field(default=None, compare=False)
-    """While seated, the engine of each game, which is known by its generator."""
+class EngineClient(ABC):
+    """Our side of a protocol, for one game. The engine starts when it is first asked, and again after `close`."""
+
+    _process: EngineProcess | None = None
 
     @abstractmethod
-    def new_engine(self, rng: np.random.Generator) -> Engine: ...
+    def choose(self, position: Position) -> Decision:
+        """Return the engine's decision, or raise `EngineError`."""
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.close()
+        self._process = None
+
+
+def parse_engine_move(position: Position, answer: str) -> int:
+    """Return the move that an engine named, or raise `EngineError` if it is not legal."""
+    try:
+        return position.parse_move(answer)
+    except UserError:
+        raise EngineError(f"it chose {excerpt(answer)}, which is not a legal move") from None
+
+
+def decision_for(move: int, value: float | None = None, **details: float) -> Decision:
+    """Return a decision whose whole policy is on one move, for a player that says nothing of the others."""
+    return Decision(move, value, np.array([move]), np.ones(1), details)
+
+
+def choose_with_retries(engine: EngineClient, position: Position, command: str) -> Decision:
+    """Return the engine's decision, restarting it after each failure. A failure never counts as a lost game."""
+    for attempt in range(1, ATTEMPTS + 1):
+        try:
+            return engine.choose(position)
+        except EngineError as error:
+            engine.close()
+            failure = f"The engine {excerpt(command, 200)} failed after {excerpt(str(position))}: {error}."
+            if attempt < ATTEMPTS:
+                say(f"Warning: {failure} It is started again.")
+    raise UserError(f"{failure} That was try {ATTEMPTS}, so no result is counted. Check the command and 'timeout'.")
+
+
+@dataclass(frozen=True)
+class EnginePlayer(Player):
+    """A player that runs an external engine, with one process for each game."""
+
+    games_at_once: ClassVar[int] = 8
+    spec: EngineSpec
+    engines: dict[np.random.Generator, EngineClient] | None = field(default=None, compare=False)
+    """Inside `seated`, the engine of each game. A game is known by its random generator."""
+
+    @abstractmethod
+    def new_engine(self, rng: np.random.Generator) -> EngineClient: ...
 
     @contextmanager
     def seated(self) -> Iterator[Player]:
-        engines: dict[np.random.Generator, Engine] = {}
+        engines: dict[np.random.Generator, EngineClient] = {}
         try:
             yield replace(self, engines=engines)
         finally:
@@ -76,17 +236,4 @@ class OutsidePlayer(Player):
                 return player.decide_all([position], [rng])[0]
         if rng not in self.engines:
             self.engines[rng] = self.new_engine(rng)
-        return insist(self.engines[rng], position, self.spec.command)
-
-
-def insist(engine: Engine, position: Position, command: str) -> Decision:
-    """A failure is never a result: the engine is started again and asked again."""
-    for attempt in range(1, ATTEMPTS + 1):
-        try:
-            return engine.choose(position)
-        except EngineError as error:
-            engine.close()
-            failure = f"The engine {excerpt(command, 200)} failed after {excerpt(str(position))}: {error}."
-            if attempt < ATTEMPTS:
-                say(f"Warning: {failure} It is started again.")
-    raise UserError(f"{failure} That was try {ATTEMPTS}, so no result is counted. Check the command and 'timeout'.")
+        return choose_with_retries(self.engines[rng], position, self.spec.command)

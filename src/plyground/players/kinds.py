@@ -1,121 +1,120 @@
-"""From a player's text to the player."""
+"""The table of the kinds of player, and the way from a player's text, `KIND:key=value,key=value`, to the player.
 
-import os
-from collections.abc import Callable
+To add a kind, write a `Player` and its `PlayerSpec` in a new file, as `random.py` does, and give it a row in `KINDS`.
+"""
+
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated, Any
 
-from plyground.formats.books import load_book
+from pydantic import AfterValidator
+
 from plyground.games.game import Game
 from plyground.models.devices import Device, resolve_device
-from plyground.models.folder import SHIPPED, Model, default_name, find_model, load_model
-from plyground.players.alphabeta import AlphaBetaPlayer
-from plyground.players.book import BookPlayer
-from plyground.players.gtp import GtpPlayer
-from plyground.players.player import MctsPlayer, Player, PolicyPlayer, RandomPlayer, RolloutPlayer
-from plyground.players.programs import find_program
-from plyground.players.specs import (
-    AlphaBetaSpec,
-    BookSpec,
-    EngineSpec,
-    GtpSpec,
-    MctsSpec,
-    MinimaxSpec,
-    ModelSpec,
-    PlaySettings,
-    PolicySpec,
-    RandomSpec,
-    RolloutSpec,
-    UciSpec,
-    parse_spec,
-)
-from plyground.players.uci import UciPlayer
-from plyground.system.errors import UserError, excerpt
-from plyground.system.settings import Settings
+from plyground.models.folder import Model, find_model, load_model
+from plyground.players.alphabeta import AlphaBetaSpec, MinimaxSpec
+from plyground.players.book import BookPlayer, BookSpec, load_book
+from plyground.players.gtp import GtpSpec
+from plyground.players.mcts import MctsSpec
+from plyground.players.player import ModelLocator, Player, PlayerSpec
+from plyground.players.policy import PolicySpec
+from plyground.players.random import RandomSpec
+from plyground.players.rollout import RolloutSpec
+from plyground.players.specs import ModelSpec, model_folder
+from plyground.players.uci import UciSpec
+from plyground.system.errors import UserError, excerpt, suggest
 
-NETWORK_ALONE = PlaySettings(simulations=1, proofs=False)
+KINDS: dict[str, type[PlayerSpec]] = {
+    "random": RandomSpec,
+    "rollout": RolloutSpec,
+    "minimax": MinimaxSpec,
+    "policy": PolicySpec,
+    "mcts": MctsSpec,
+    "alphabeta": AlphaBetaSpec,
+    "gtp": GtpSpec,
+    "uci": UciSpec,
+}
+BETWEEN_KEYS = re.compile(r",(?=\s*(?:\w+\s*|option\.[^,=]*)=)", re.IGNORECASE)
+"""A comma that the next key follows. Other commas belong to a value, such as a path."""
 
 
-def make_player(
-    game: Game, text: str, locate: Callable[[Game, str], Path] = find_model, device: Device = "cpu"
-) -> Player:
-    """The player that the text names.
-
-    `locate` turns the text after `model=` into a folder. A network runs on `device`, unless the text names another.
-    """
-    spec, model = parse_spec(text), None
-    if isinstance(spec, ModelSpec):
-        model = load_model(model_folder(game, spec, locate), game)
+def make_player(game: Game, text: str, locate: ModelLocator = find_model, device: Device = "cpu") -> Player:
+    """Return the player that the text names. A network runs on `device`, unless the text names another."""
+    spec = parse_spec(text)
+    model = load_model(model_folder(game, spec, locate), game) if isinstance(spec, ModelSpec) else None
     return player_with(game, text, model, device)
 
 
-def model_folder(game: Game, spec: ModelSpec, locate: Callable[[Game, str], Path] = find_model) -> Path:
-    usual = default_name(game, "alphabeta" if isinstance(spec, AlphaBetaSpec) else "mcts")
-    return locate(game, usual if spec.model.lower() == "default" else spec.model)
-
-
-def files_of(game: Game, text: str, locate: Callable[[Game, str], Path] = find_model) -> list[Path]:
-    """The files and folders that decide how a player plays: its model, its book, or an engine and its files."""
-    spec = parse_spec(text)
-    files = []
-    if isinstance(spec, ModelSpec):
-        files.append(model_folder(game, spec, locate))
-    if isinstance(spec, BookSpec) and spec.book:
-        files.append(SHIPPED / game.name / "book.json" if spec.book.lower() == "default" else Path(spec.book))
-    if isinstance(spec, EngineSpec):
-        words = [*find_program(spec.command), *(value for _, value in spec.option)]
-        files += [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113  # Path raises on a long word
-    return files
-
-
 def player_with(game: Game, text: str, model: Model | None, device: Device = "cpu") -> Player:
-    """The player that the text names, but with this model."""
+    """Return the player that the text names, but with this model."""
     spec = parse_spec(text)
     if not isinstance(spec, ModelSpec):
-        player = _without_model(game, spec)
+        player = spec.build(game)
     elif model is None:
         raise UserError(f"The player {excerpt(text)} needs a model.")
     else:
-        player = _with_model(game, spec, model, spec.device if "device" in spec.model_fields_set else device)
-    return BookPlayer(game, player, load_book(game, spec.book)) if isinstance(spec, BookSpec) and spec.book else player
+        device = resolve_device(spec.device if "device" in spec.model_fields_set else device)
+        if spec.precision == "int8" and model.int8 is None:
+            raise UserError("This model has no int8 form. 'plyground train' gives residual networks one.")
+        player = spec.build_with(game, model, device)
+    if isinstance(spec, BookSpec) and spec.book:
+        return BookPlayer(game, player, load_book(game, spec.book))
+    return player
 
 
-def _without_model(game: Game, spec: Settings) -> Player:
-    match spec:
-        case RandomSpec():
-            return RandomPlayer(game)
-        case RolloutSpec():
-            return RolloutPlayer(game, spec)
-        case MinimaxSpec():
-            return AlphaBetaPlayer(game, spec)
-        case GtpSpec():
-            return GtpPlayer(game, spec)
-        case UciSpec():
-            return UciPlayer(game, spec)
-    raise _unknown_kind(spec)
+def files_of(game: Game, text: str, locate: ModelLocator = find_model) -> list[Path]:
+    """Return the files and folders that decide how a player plays: its model and book, or an engine and its files."""
+    return parse_spec(text).files(game, locate)
 
 
-def _with_model(game: Game, spec: ModelSpec, model: Model, device: Device) -> Player:
-    device = resolve_device(device)
-    if spec.precision == "int8" and model.int8 is None:
-        raise UserError("This model has no int8 form. 'plyground train' gives residual networks one.")
-    match spec:
-        case AlphaBetaSpec():
-            return AlphaBetaPlayer(game, spec, model, device)
-        case MctsSpec():
-            return MctsPlayer(game, spec, model, device)
-        case PolicySpec() if model.info.network.has_policy:
-            return PolicyPlayer(game, spec, model, device)
-        case PolicySpec():
-            raise UserError("This model has no policy, so it cannot play alone. Use alphabeta or mcts.")
-    raise _unknown_kind(spec)
+def parse_spec(text: str) -> PlayerSpec:
+    """Return the checked settings in a player's text. The kind and the keys may be in either case."""
+    origin = f"Player {excerpt(text, 200)}"
+    kind, _, options = (part.strip() for part in text.partition(":"))
+    if kind.lower() not in KINDS:
+        raise UserError(f"{origin}: unknown kind {excerpt(kind)}. {suggest(kind, KINDS)}")
+    values: dict[str, Any] = {}
+    seen: set[str] = set()
+    for option in BETWEEN_KEYS.split(options.rstrip(",")) if options else []:
+        written, equals, value = (part.strip() for part in option.partition("="))
+        key = written.lower()
+        if not equals:
+            raise UserError(f"{origin}: {excerpt(option)} should be key=value.")
+        if key in seen:
+            raise UserError(f"{origin}: '{key}' is given twice.")
+        seen.add(key)
+        if key.partition(".")[0] == "option":
+            values.setdefault("option", []).append((written.partition(".")[2].strip(), value))
+        else:
+            values[key] = _parse_value(key, value)
+    return KINDS[kind.lower()].parse(values, origin)
 
 
-def _unknown_kind(spec: Settings) -> UserError:
-    return UserError(f"No kind of player is made from a {type(spec).__name__}. Subclass Player, and pass an instance.")
+def _parse_value(key: str, value: str) -> str | None:
+    """Return the value in lower case, or None for `none`. A path or a command keeps its case."""
+    if key in ("model", "command"):
+        return value
+    if key == "book":
+        return None if value.lower() in ("none", "off") else value
+    return None if value.lower() == "none" else value.lower()
 
 
-def network_player(game: Game, model: Model, settings: PlaySettings, device: Device = "cpu") -> Player:
-    """A loaded model as a player. Without proofs, one simulation plays the network's own move."""
-    if settings.simulations == 1 and not settings.proofs:
-        return PolicyPlayer(game, PolicySpec(), model, resolve_device(device))
-    return MctsPlayer(game, settings.spec(), model, resolve_device(device))
+def with_keys(text: str, values: Mapping[str, object]) -> str:
+    """Return a player's text with these keys set, whether or not it had them."""
+    kind, _, options = text.partition(":")
+    written = filter(None, BETWEEN_KEYS.split(options.strip().rstrip(",")))
+    kept = [option for option in written if option.partition("=")[0].strip().lower() not in values]
+    return f"{kind}:" + ",".join([*kept, *(f"{key}={value}" for key, value in values.items())])
+
+
+def _check_player_text(text: str) -> str:
+    try:
+        parse_spec(text)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return text
+
+
+PlayerText = Annotated[str, AfterValidator(_check_player_text)]
+"""The type of a setting that holds a player's text."""

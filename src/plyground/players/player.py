@@ -1,10 +1,10 @@
-"""The players. Each decides for many positions at once."""
+"""What every kind of player builds on: `Player`, the `Decision` that it returns, and the `PlayerSpec` that makes it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
@@ -13,27 +13,25 @@ from numpy.typing import NDArray
 from plyground.games.arrays import Ints
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.models.devices import Device
-from plyground.models.evaluators import new_evaluator, search_for
-from plyground.models.folder import Model
-from plyground.players.specs import MctsSpec, PolicySpec, RolloutSpec
-from plyground.search.budget import Budget, Overseer
-from plyground.search.guided import GuidedSearch
-from plyground.search.result import SearchResult, pick
-from plyground.search.rollout import rollout_search
-from plyground.search.settings import PuctSettings
+from plyground.search.budget import Overseer
 from plyground.system.errors import UserError
+from plyground.system.settings import Settings
 
-CACHE_MEGABYTES = 32
+MAX_DEPTH = 200
+MAX_SECONDS = 3600
 Generators = Sequence[np.random.Generator]
-Kept = TypeVar("Kept")
+ModelLocator = Callable[[Game, str], Path]
+"""Turns the text after `model=` into a model's folder."""
+AnySearch = TypeVar("AnySearch")
 
 
 @dataclass(frozen=True)
 class Decision:
+    """A player's move in one position, with its value and policy."""
+
     move: int
     value: float | None
-    """The expected result for the side to move, from -1 to 1, if the player has an opinion."""
+    """The expected result for the side to move, from -1 to 1, or None if the player does not estimate it."""
     moves: Ints
     weights: NDArray[Any]
     """How much the player favours each of `moves`: visit counts, or priors."""
@@ -41,7 +39,9 @@ class Decision:
 
     @property
     def policy(self) -> dict[int, float]:
-        return dict(sorted(zip(self.moves.tolist(), (self.weights / self.weights.sum()).tolist(), strict=True)))
+        """Each move's share of the weights, in the order of the moves' numbers."""
+        shares = self.weights / self.weights.sum()
+        return dict(sorted(zip(self.moves.tolist(), shares.tolist(), strict=True)))
 
     @property
     def win_probability(self) -> float | None:
@@ -51,8 +51,23 @@ class Decision:
 
 @dataclass(frozen=True)
 class Player(ABC):
+    """Anything that picks moves in one game. A subclass needs only `decide_all`."""
+
     games_at_once: ClassVar[int] = 64
+    """The most games of a match that one worker plays side by side."""
     game: Game
+
+    @abstractmethod
+    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
+        """Return a decision for each unfinished position, using only that position's random generator."""
+
+    def decide(self, position: Position, seed: int | None = None) -> Decision:
+        """Return the decision for one position. It must be unfinished, and of this player's game."""
+        if position.game.name != self.game.name:
+            raise UserError(f"This player plays {self.game.name}, not {position.game.name}.")
+        if position.finished:
+            raise UserError(f"The game is over after '{position}', so there is no move to choose.")
+        return self.decide_all([position], [np.random.default_rng(seed)])[0]
 
     @property
     def needs_gpu(self) -> bool:
@@ -60,45 +75,34 @@ class Player(ABC):
 
     @contextmanager
     def seated(self) -> Iterator["Player"]:
-        """The player to use for whole games. One that runs an outside engine keeps it running meanwhile."""
+        """Yield the player to use for whole games. An external engine keeps running until the block ends."""
         yield self
 
-    @abstractmethod
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        """A decision for each unfinished position, using only that position's generator."""
-
     def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
-        """The same player, thinking for these seconds unless a limit that it was given stops it sooner."""
+        """Return the same player, searching for `seconds` a move unless one of its own limits stops it sooner."""
         return self
 
     def forget(self) -> None:  # noqa: B027  # most players keep nothing
-        """Drop whatever a timed search keeps from move to move."""
+        """Clear whatever a timed search keeps from move to move."""
 
     def warm_up(self) -> None:
-        """Compile and load what it needs, before any clock runs or any worker starts."""
+        """Compile and load what the player needs, before any clock runs or any worker starts."""
         self.timed(0.001).decide(self.game.position(), 0)
-
-    def decide(self, position: Position, seed: int | None = None) -> Decision:
-        if position.game.name != self.game.name:
-            raise UserError(f"This player plays {self.game.name}, not {position.game.name}.")
-        if position.finished:
-            raise UserError(f"The game is over after '{position}', so there is no move to choose.")
-        return self.decide_all([position], [np.random.default_rng(seed)])[0]
 
 
 class SearchMemory:
-    """One player's search, with its tables and caches. On a clock they save time, so no other player may share them."""
+    """Holds one player's search between moves. Its tables save time on a clock, so no other player may share them."""
 
     def __init__(self) -> None:
         self._settings: Hashable = None
         self._search: object = None
 
-    def get(self, settings: Hashable, new_search: Callable[[], Kept]) -> Kept:
-        """The search that was made for these settings, or else a new one."""
+    def get(self, settings: Hashable, new_search: Callable[[], AnySearch]) -> AnySearch:
+        """Return the search that is held if it was made for these settings, or else a new one that replaces it."""
         if settings != self._settings:
             self._search = new_search()
             self._settings = settings
-        return cast(Kept, self._search)
+        return cast(AnySearch, self._search)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy that is sent to a worker starts empty."""
@@ -106,8 +110,8 @@ class SearchMemory:
 
 
 @dataclass(frozen=True)
-class Searcher(Player):
-    """A player whose spec has `seconds`. The copies that `timed` makes are the same player, and share its memory."""
+class SearchPlayer(Player):
+    """A player whose spec has a limit named `seconds`. The copies that `timed` makes share its memory."""
 
     spec: Any
     overseer: Overseer | None = field(default=None, kw_only=True, compare=False)
@@ -122,73 +126,22 @@ class Searcher(Player):
         return replace(self, spec=spec, overseer=overseer)
 
 
-def only_move(move: int, value: float | None = None, **details: float) -> Decision:
-    """The decision of a player that has no opinion of the other moves."""
-    return Decision(move, value, np.array([move]), np.ones(1), details)
+class PlayerSpec(Settings):
+    """A kind of player. Its fields are the keys that may follow the kind's name, as in `rollout:sims=100`."""
 
+    help: ClassVar[str]
+    """A sentence about the kind, for `--help`."""
+    next_rung: ClassVar[str | None] = None
+    """For a kind that has no search to lengthen, the player that follows it on a ladder of opponents."""
 
-def by_visits(result: SearchResult, temperature: float, rng: np.random.Generator) -> Decision:
-    move = int(result.moves[pick(result.visit_counts, result.best, temperature, rng)])
-    return Decision(move, result.value, result.moves, result.visit_counts, {"simulations": result.simulations})
+    def build(self, game: Game) -> Player:
+        """Return a player with these settings."""
+        raise UserError(f"No kind of player is made from a {type(self).__name__}. Give that class a build method.")
 
+    def files(self, game: Game, locate: ModelLocator) -> list[Path]:
+        """Return the files and folders that decide how the player plays."""
+        return []
 
-@dataclass(frozen=True)
-class RandomPlayer(Player):
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        options = [position.legal_moves for position in positions]
-        return [
-            Decision(int(rng.choice(moves)), None, moves, np.ones(len(moves)))
-            for moves, rng in zip(options, rngs, strict=True)
-        ]
-
-
-@dataclass(frozen=True)
-class RolloutPlayer(Searcher):
-    spec: RolloutSpec
-
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        budget = self.spec.budget(self.overseer)
-        return [
-            by_visits(
-                rollout_search(position, budget, self.spec.c, int(rng.integers(2**63))),
-                self.spec.temperature,
-                rng,
-            )
-            for position, rng in zip(positions, rngs, strict=True)
-        ]
-
-
-@dataclass(frozen=True)
-class PolicyPlayer(Player):
-    """The network alone: a search of no simulations."""
-
-    spec: PolicySpec
-    model: Model
-    device: Device
-
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
-        decisions = []
-        for result, rng in zip(search.search(positions, Budget(0), PuctSettings(proofs=False)), rngs, strict=True):
-            move = int(result.moves[pick(result.priors, result.best, self.spec.temperature, rng)])
-            decisions.append(Decision(move, result.value, result.moves, result.priors))
-        return decisions
-
-
-@dataclass(frozen=True)
-class MctsPlayer(Searcher):
-    spec: MctsSpec
-    model: Model
-    device: Device
-
-    def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        results = self._search().search(positions, self.spec.budget(self.overseer), self.spec)
-        return [by_visits(result, self.spec.temperature, rng) for result, rng in zip(results, rngs, strict=True)]
-
-    def _search(self) -> GuidedSearch:
-        """Without a clock the evaluation cache changes no result, so all the players of a model share one."""
-        if self.spec.seconds is None:
-            return search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
-        evaluator = new_evaluator(self.game, self.model, self.device, self.spec.precision)
-        new_search = partial(GuidedSearch, self.game, self.model.info.encoding, evaluator, CACHE_MEGABYTES)
-        return self.memory.get((self.model, self.device, self.spec.precision), new_search)
+    def longer_search(self) -> dict[str, float]:
+        """Return the keys to change, with their new values, for the next rung of a ladder of opponents."""
+        return {}

@@ -9,7 +9,7 @@ import pytest
 from support import FIXTURES
 
 import plyground
-from plyground.players.programs import find_program
+from plyground.players.engine import find_program
 from plyground.records.shards import read_shard
 
 
@@ -97,6 +97,7 @@ def test_real_engines_take_options_and_clocks(chess, go9, stockfish, gnugo):
     assert plyground.player(go9, "gtp:option.level=1,clock=60,increment=1").decide(go9.position()).move in range(81)
 
 
+@pytest.mark.slow
 def test_a_gtp_engine_plays_othello_through_the_passes():
     try:
         find_program("gtp-rhino")
