@@ -24,6 +24,8 @@ Elo = Annotated[float, Field(ge=-1000, le=1000)]
 
 
 class MatchOptions(Settings):
+    """The limits of the arguments of `match`."""
+
     games: int = Field(ge=1, le=1_000_000)
     seed: int = Field(ge=0)
     workers: int = Field(ge=0, le=1024)
@@ -34,19 +36,19 @@ class MatchOptions(Settings):
 
     @field_validator("sprt")
     @classmethod
-    def _rises(cls, bounds: tuple[float, float] | None) -> tuple[float, float] | None:
+    def _check_order(cls, bounds: tuple[float, float] | None) -> tuple[float, float] | None:
         if bounds and bounds[0] >= bounds[1]:
             raise ValueError("the first Elo must be below the second")
         return bounds
 
 
 def game(name: str | Path) -> Game:
-    """A built-in game, the game in `games/NAME.py`, or the game in a `.py` file."""
+    """Return a built-in game, the game in `games/NAME.py`, or the game in a `.py` file."""
     return load_game(name)
 
 
 def player(game: Game | str, spec: str, device: Device = "cpu") -> Player:
-    """A player from its text, such as `mcts:model=default,sims=100`. The text's own `device` overrules this one."""
+    """Return the player that a text such as `mcts:model=default,sims=100` names. A `device` in the text wins."""
     return make_player(game if isinstance(game, Game) else load_game(game), spec, locate_model, device)
 
 
@@ -69,10 +71,11 @@ def match(
 ) -> MatchResult:
     """Play A against B from random openings, each with both colours. Every figure in the result is for A.
 
-    `openings` is a file of move lists, EPD, PGN or SGF to use instead. `device` is for players given as text.
-    With `workers` other than 1 (0 is one a core), a script must call this under `if __name__ == "__main__":`.
-    `cluster` is a Ray cluster's HOST:PORT. With `sprt=(elo0, elo1)` the match stops as soon as it is clear which of
-    the two A's lead is nearer to, and `games` is the most that it plays. `komi` and `handicap` are for Go.
+    Each opening is `opening_plies` random moves, unless `openings` names a file of move lists, EPD, PGN or SGF.
+    `workers` is the number of processes, and 0 is one for each core. With any number but 1, a script must call this
+    under `if __name__ == "__main__":`. `cluster` is a Ray cluster's HOST:PORT. With `sprt=(elo0, elo1)` the match
+    stops as soon as it is clear which of the two is nearer to A's lead, and `games` is the most that it plays.
+    `komi` and `handicap` are for Go, and `device` is for players that are given as text.
     """
     given = {"games": games, "seed": seed, "workers": workers, "opening_plies": opening_plies}
     options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt, "device": device}, "match")

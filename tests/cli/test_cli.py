@@ -35,6 +35,7 @@ def test_perft_and_check(cli):
     assert cli("check", TICTACTOE)[:2] == (0, "tictactoe keeps the game contract.\n")
 
 
+@pytest.mark.slow
 def test_bench_reports_its_keys(cli):
     speed = json.loads(cli("bench", "connect4", "--games", 4, "--json")[1])
     assert min(speed["selfplay_sims_per_second"], speed["rollout_sims_per_second"]) > 0

@@ -1,4 +1,4 @@
-"""A rating on an engine's UCI_Elo scale, from one fit over matches against it at several strengths."""
+"""A gauntlet: matches against a UCI engine at several strengths, which give a rating on its UCI_Elo scale."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,9 +11,8 @@ from pydantic import Field
 from plyground.arena.match import Match, MatchResult, play_matches
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.players.player import Player
-from plyground.players.specs import MAX_SECONDS, UciSpec
-from plyground.players.uci import UciPlayer, check_elo, check_speaks_uci, identify
+from plyground.players.player import MAX_SECONDS, Player
+from plyground.players.uci import UciPlayer, UciSpec, check_elo, check_speaks_uci, identify
 from plyground.stats.elo import fit_against_known
 from plyground.stats.intervals import Estimate
 from plyground.system.console import say
@@ -21,39 +20,44 @@ from plyground.system.seeds import derive_seed
 from plyground.system.settings import Settings
 from plyground.system.workers import Workers
 
-ROUNDS, FIRST_LEVEL, LEVEL_STEP = 5, 1900, 100
+ROUNDS = 5
+FIRST_LEVEL = 1900
+LEVEL_STEP = 100
 CAVEAT = (
     "This is no human rating. It places the player on the engine's own UCI_Elo scale, which was calibrated against "
     "other engines at longer time controls. The interval covers the luck of these games, and not that scale's error."
 )
-ONE_SIDED = "One side won every game, against the engine or between two stepping stones, so the rating is only a bound."
+ONE_SIDED = "One side won every game, against the engine or in a link of the chain, so the rating is only a bound."
 
 
 class EloSettings(Settings):
     games: int = Field(100, ge=0, le=1_000_000)
+    """Games against the engine, shared among the rounds; 0 measures nothing."""
     seconds: float = Field(0.1, ge=0.001, le=MAX_SECONDS)
-    """For each move of either side."""
+    """Seconds for each move, for both sides."""
     levels: list[int] = Field([], max_length=50)
-    """The opponents' UCI_Elo. With none, each of five rounds is played near the rating so far."""
+    """The engine's UCI_Elo levels. With none, five rounds follow the rating so far."""
 
 
 @dataclass
-class Gauntlet:
-    """The players form a chain, each meeting the next. The last meets the engine."""
+class GauntletResult:
+    """The matches of a chain of players, in which each meets the next and the last meets the engine."""
 
     engine: str
     settings: EloSettings
     players: list[str]
     levels: dict[str, int] = field(default_factory=dict)
+    """The UCI_Elo of each of the engine's levels that was played, by its name in `results`."""
     results: list[tuple[str, str, MatchResult]] = field(default_factory=list)
 
     def ratings(self) -> dict[str, Estimate]:
-        return fit_against_known([one.pairing(a, b) for a, b, one in self.results], self.levels)
+        return fit_against_known([result.pairing(a, b) for a, b, result in self.results], self.levels)
 
     def is_only_a_bound(self) -> bool:
+        """Return whether one side won every game against the engine, or every game of a link in the chain."""
         with_engine = {result.score for _, b, result in self.results if b in self.levels}
-        links = [with_engine, *({result.score} for _, b, result in self.results if b not in self.levels)]
-        return {0} in links or {1} in links
+        in_chain = [result.score for _, b, result in self.results if b not in self.levels]
+        return with_engine in ({0}, {1}) or 0 in in_chain or 1 in in_chain
 
     def caveat(self) -> str:
         return f"{ONE_SIDED} {CAVEAT}" if self.is_only_a_bound() else CAVEAT
@@ -86,20 +90,22 @@ def rate(
     seed: int,
     workers: Workers,
     openings: Sequence[Position] = (),
-) -> Gauntlet:
-    """The first of the players is rated. The others are stepping stones, for one that the engine would always beat."""
+) -> GauntletResult:
+    """Rate the first of the players. If the engine would always beat it, the others form a chain up to the engine."""
     check_speaks_uci(game)
     identity = identify(engine)
     for level in settings.levels or [identity.elo_range[0] if identity.elo_range else FIRST_LEVEL]:
         check_elo(identity, level)
     assert identity.elo_range is not None
     timed = {name: player.timed(settings.seconds) for name, player in players.items()}
-    gauntlet, levels = Gauntlet(identity.name, settings, list(players)), list(dict.fromkeys(settings.levels))
+    gauntlet = GauntletResult(identity.name, settings, list(players))
+    levels = list(dict.fromkeys(settings.levels))
 
     def play(a: str, b: str, games: float) -> None:
         match_seed = derive_seed(seed, "elo", a, b, len(gauntlet.results))
         match = Match((timed[a], timed[b]), 2 * ceil(games / 2), match_seed, openings=openings)
-        gauntlet.results.append((a, b, result := play_matches([match], workers, f"Against {b}")[0]))
+        result = play_matches([match], workers, f"Against {b}")[0]
+        gauntlet.results.append((a, b, result))
         say(f"{a} scores {result.score:.0%} in {result.games} games against {b}")
 
     rounds = len(levels) or min(ROUNDS, ceil(settings.games / 2))
@@ -114,8 +120,8 @@ def rate(
     return gauntlet
 
 
-def _next_level(gauntlet: Gauntlet, span: tuple[int, int]) -> int:
-    """The nearest to the rating so far that has not been played, since even matches say the most."""
+def _next_level(gauntlet: GauntletResult, span: tuple[int, int]) -> int:
+    """Return the unplayed level that is nearest to the rating so far, since even matches say the most."""
     rating = gauntlet.ratings()[gauntlet.players[-1]].value if gauntlet.results else FIRST_LEVEL
     played = set(gauntlet.levels.values())
     return min(range(span[0], span[1] + 1, LEVEL_STEP), key=lambda level: (level in played, abs(level - rating)))

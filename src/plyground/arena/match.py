@@ -1,4 +1,4 @@
-"""Matches: seeded random openings, each played with both colours."""
+"""Matches between two players, A and B. Each opening is played twice, with the colours swapped."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,12 +9,12 @@ from itertools import chain, cycle, islice
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from plyground.arena.openings import distinct_openings
 from plyground.games.game import Concession
 from plyground.games.position import RESIGN, START, Position
 from plyground.players.player import Decision, Player
-from plyground.self_play.openings import distinct_openings
-from plyground.stats.elo import Pairing
-from plyground.stats.intervals import Estimate, effective_sample_size, elo_difference, mean_with_interval
+from plyground.stats.elo import Pairing, elo_difference
+from plyground.stats.intervals import Estimate, effective_sample_size, mean_with_interval
 from plyground.stats.sprt import SequentialTest, Verdict
 from plyground.system.console import progress
 from plyground.system.seeds import derive_seed, generator
@@ -23,7 +23,7 @@ from plyground.system.workers import Workers
 OPENING_PLIES = 4
 
 
-class Fixture(NamedTuple):
+class ScheduledGame(NamedTuple):
     """One game to play. Numbers 2n and 2n + 1 share an opening; A has the first colour in the even one."""
 
     number: int
@@ -31,18 +31,20 @@ class Fixture(NamedTuple):
 
 
 class PlayedGame(NamedTuple):
+    """One finished game. Its moves include those of the opening."""
+
     moves: tuple[int, ...]
     side: int
     """A's colour, as an index into `game.colours`."""
     score: float
-    """For A: 1, 0.5 or 0."""
+    """A's score: 1, 0.5 or 0."""
     start: str = START
     resigned: Concession = False
 
 
 @dataclass(frozen=True)
 class MatchResult:
-    """Every figure is for A, the first player named."""
+    """The games of a match, and their statistics. Every figure is for A, the first player named."""
 
     played: tuple[PlayedGame, ...]
     test: SequentialTest | None = None
@@ -83,16 +85,17 @@ class MatchResult:
 
     @cached_property
     def independent_pairs(self) -> float:
-        """What the pairs are worth as evidence. It is their number, unless some repeat others move for move."""
+        """The effective number of pairs. It is their actual number, unless some repeat others move for move."""
         return effective_sample_size(Counter(self.pairs).values())
 
     @property
     def interval(self) -> Estimate:
+        """The score, with its 95% interval."""
         _, low, high = mean_with_interval(self.pair_scores, self.independent_pairs)
         return Estimate(self.score, min(low, self.score), max(high, self.score))
 
     def pairing(self, a: str, b: str) -> Pairing:
-        """This match as evidence for ratings, with its players' names."""
+        """Return this result in the form that `fit_ratings` takes, with the players' names."""
         return Pairing(a, b, self.games * self.independent_pairs / len(self.pairs), self.score)
 
     @property
@@ -113,19 +116,21 @@ class MatchResult:
 
     def as_dict(self) -> dict[str, Any]:
         counts = ("games", "wins", "draws", "losses", "distinct_games")
-        by_colour = [[game.score for game in self.played if game.side == side] for side in (0, 1)]
+        as_first, as_second = ([game.score for game in self.played if game.side == side] for side in (0, 1))
         return {
             **{name: getattr(self, name) for name in counts},
             **self.interval.as_dict("score"),
             **Estimate(self.elo, self.elo_low, self.elo_high).as_dict("elo"),
             "time_forfeits": sum(game.resigned == "time" for game in self.played),
-            "score_as_first": fmean(by_colour[0]),
-            "score_as_second": fmean(by_colour[1]) if by_colour[1] else None,
+            "score_as_first": fmean(as_first),
+            "score_as_second": fmean(as_second) if as_second else None,
             **({"verdict": self.verdict, **self.test._asdict()} if self.test else {}),
         }
 
 
 class Match(NamedTuple):
+    """A match to be played."""
+
     players: tuple[Player, Player]
     games: int
     seed: int
@@ -134,21 +139,24 @@ class Match(NamedTuple):
     openings: Sequence[Position] = ()
     """If there are any, they are played in a random order, in place of random moves from `start`."""
 
-    def fixtures(self) -> list[Fixture]:
+    def schedule(self) -> list[ScheduledGame]:
+        """Return every game's number and opening."""
         rng = generator(derive_seed(self.seed, "openings"), 0)
         pairs = (self.games + 1) // 2
         if self.openings:
             openings = [self.openings[index] for index in islice(cycle(rng.permutation(len(self.openings))), pairs)]
         else:
             openings = distinct_openings(self.players[0].game, self.opening_plies, pairs, rng, self.start)
+        return [ScheduledGame(number, openings[number // 2]) for number in range(self.games)]
+
+    def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[ScheduledGame]]]:
+        """Warm the players up, and return the games in batches of at most `largest` for the workers."""
+        schedule = self.schedule()
         for player in self.players:
             player.warm_up()
-        return [Fixture(number, openings[number // 2]) for number in range(self.games)]
-
-    def tasks(self, workers: Workers, largest: int = 64) -> list[tuple["Match", Sequence[Fixture]]]:
         largest = min(largest, *(player.games_at_once for player in self.players))
         without_openings = self._replace(openings=())  # a task is sent to a worker, and needs only its own
-        return [(without_openings, part) for part in workers.split(self.fixtures(), min(4, largest), largest)]
+        return [(without_openings, part) for part in workers.split(schedule, min(4, largest), largest)]
 
 
 def play_match(
@@ -160,15 +168,16 @@ def play_match(
     label: str | None = None,
     openings: Sequence[Position] = (),
 ) -> MatchResult:
+    """Play one match from the game's usual start. With a `label`, progress is shown."""
     return play_matches([Match(players, games, seed, opening_plies, START, openings)], workers, label)[0]
 
 
 def play_matches(matches: Sequence[Match], workers: Workers, label: str | None = None) -> list[MatchResult]:
-    """All in one `map`, so that many short matches keep many workers busy."""
+    """Return the result of each match. They are played together, so that short ones keep many workers busy."""
     tasks = [task for match in matches for task in match.tasks(workers)]
     played: list[PlayedGame] = []
     with progress(label, sum(match.games for match in matches)) as advance:
-        for part in workers.map(_play_fixtures, tasks):
+        for part in workers.map(_play_games, tasks):
             played += part
             advance(len(part))
     in_order = iter(played)
@@ -176,12 +185,12 @@ def play_matches(matches: Sequence[Match], workers: Workers, label: str | None =
 
 
 def play_until_decided(match: Match, test: SequentialTest, workers: Workers, label: str | None = None) -> MatchResult:
-    """The games up to the first pair at which the test has a verdict. That pair does not depend on the workers."""
+    """Play up to the first pair of games at which the test has a verdict. That pair does not depend on the workers."""
     tasks = match.tasks(workers, largest=16)
     played: list[PlayedGame] = []
     pair_scores: list[float] = []
     copies: Counter[tuple[PlayedGame, ...]] = Counter()
-    with progress(label, match.games) as advance, closing(workers.map(_play_fixtures, tasks)) as parts:
+    with progress(label, match.games) as advance, closing(workers.map(_play_games, tasks)) as parts:
         for game in chain.from_iterable(parts):
             played.append(game)
             advance(1)
@@ -193,27 +202,29 @@ def play_until_decided(match: Match, test: SequentialTest, workers: Workers, lab
     return MatchResult(tuple(played), test)
 
 
-def _play_fixtures(task: tuple[Match, Sequence[Fixture]]) -> list[PlayedGame]:
-    """Advance all the games together, so that a network sees them as one batch."""
-    match, fixtures = task
-    playing, played = dict(fixtures), dict[int, PlayedGame]()
-    rngs = {number: generator(match.seed, number) for number in playing}
+def _play_games(task: tuple[Match, Sequence[ScheduledGame]]) -> list[PlayedGame]:
+    """Play the games side by side, so that a network evaluates their positions as one batch."""
+    match, schedule = task
+    positions = {game.number: game.opening for game in schedule}
+    rngs = {number: generator(match.seed, number) for number in positions}
+    played: dict[int, PlayedGame] = {}
     with match.players[0].seated() as a, match.players[1].seated() as b:
-        for seat, player in cycle(enumerate((a, b))):
-            due = [number for number, position in playing.items() if position.side == (number + seat) % 2]
-            decisions = player.decide_all([playing[n] for n in due], [rngs[n] for n in due]) if due else []
+        for index, player in cycle(enumerate((a, b))):
+            due = [number for number, position in positions.items() if position.side == (number + index) % 2]
+            decisions = player.decide_all([positions[n] for n in due], [rngs[n] for n in due]) if due else []
             for number, decision in zip(due, decisions, strict=True):
                 if decision.move != RESIGN:
-                    playing[number] = playing[number].after(decision.move)
-                if decision.move == RESIGN or playing[number].finished:
-                    played[number] = _played(playing.pop(number), number % 2, decision)
-            if not playing:
+                    positions[number] = positions[number].after(decision.move)
+                if decision.move == RESIGN or positions[number].finished:
+                    played[number] = _score_game(positions.pop(number), number % 2, decision)
+            if not positions:
                 break
-    return [played[fixture.number] for fixture in fixtures]
+    return [played[game.number] for game in schedule]
 
 
-def _played(end: Position, side: int, last: Decision) -> PlayedGame:
-    """A game that stopped unfinished was lost by its mover, who resigned or ran out of time."""
+def _score_game(end: Position, side: int, last: Decision) -> PlayedGame:
+    """Score a game in which A had `side`. If it is unfinished, the side to move resigned or ran out of time."""
     result = end.result if end.finished else -1
-    score = (1 + (result if end.side == side else -result)) / 2
-    return PlayedGame(end.moves, side, score, end.start, "time" if "out_of_time" in last.details else not end.finished)
+    result_for_a = result if end.side == side else -result
+    resigned: Concession = "time" if "out_of_time" in last.details else not end.finished
+    return PlayedGame(end.moves, side, (1 + result_for_a) / 2, end.start, resigned)

@@ -1,4 +1,4 @@
-"""Saving a match's games."""
+"""Saving the games of matches as text, as records, or in the game's own format such as PGN or SGF."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -16,7 +16,7 @@ STANDARD_FORMATS = (".sgf", ".pgn")
 
 
 def prepare_to_save(path: Path, game: Game) -> None:
-    """Fail before the games are played, not after."""
+    """Check the file's suffix and make its folder, so that a mistake shows before the games are played."""
     if path.suffix.lower() in STANDARD_FORMATS and path.suffix.lower() not in game.file_formats:
         suffixes = ", ".join([*game.file_formats, ".txt"])
         raise UserError(f"Games of {game.name} cannot be saved as {path.suffix}. Use {suffixes} or .parquet.")
@@ -24,22 +24,23 @@ def prepare_to_save(path: Path, game: Game) -> None:
 
 
 def save_games(path: Path, game: Game, played: Sequence[PlayedGame], names: tuple[str, str] = ("A", "B")) -> None:
+    """Save the games of one match, whose players have these names."""
     save_matches(path, game, [(*names, MatchResult(tuple(played)))])
 
 
 def save_matches(path: Path, game: Game, matches: Sequence[tuple[str, str, MatchResult]]) -> None:
-    """The suffix picks the format: `.parquet` for records, or one of the game's own. Else text, a game a line."""
-    games = [
-        (one, reduce(Position.after, one.moves, start_position(game, one.start)), (b, a) if one.side else (a, b))
-        for a, b, result in matches
-        for one in result.played
-    ]
+    """Save (A's name, B's name, result) matches. A suffix that is not `.parquet` or the game's own means text."""
+    games = []
+    for a, b, result in matches:
+        for played in result.played:
+            end = reduce(Position.after, played.moves, start_position(game, played.start))
+            games.append((played, end, (b, a) if played.side else (a, b)))
     if path.suffix.lower() == ".parquet":
-        write_shard(path, game, [_as_record(one, end) for one, end, _ in games])
+        write_shard(path, game, [_as_record(played, end) for played, end, _ in games])
     elif write := game.file_formats.get(path.suffix.lower()):
-        write_text(path, "".join(write(end, names, one.resigned) for one, end, names in games))
+        write_text(path, "".join(write(end, names, played.resigned) for played, end, names in games))
     else:
-        write_text(path, "".join(_as_line(one, end) for one, end, _ in games))
+        write_text(path, "".join(_as_line(played, end) for played, end, _ in games))
 
 
 def _as_line(played: PlayedGame, end: Position) -> str:

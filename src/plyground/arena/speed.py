@@ -6,8 +6,7 @@ from functools import partial
 from plyground.games.game import Game
 from plyground.games.position import start_position
 from plyground.models.folder import Model
-from plyground.players.player import RolloutPlayer
-from plyground.players.specs import RolloutSpec
+from plyground.players.rollout import RolloutPlayer, RolloutSpec
 from plyground.self_play.selfplay import SelfPlay, self_play
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.workers import Workers
@@ -16,7 +15,7 @@ ROLLOUTS = 1000
 
 
 def measure_speed(game: Game, model: Model, settings: SelfPlaySettings, workers: Workers) -> dict[str, float]:
-    """Both are timed over whole games. The workers start, and the rollouts compile, off the clock."""
+    """Return both speeds, timed over whole games. Starting the workers and compiling the rollouts are not timed."""
     rollout_speed(game, 0.0, 0)
     rollouts = sum(workers.map(partial(rollout_speed, game, 2.0), range(workers.count)))
     _, selfplay = self_play(SelfPlay(game, model, settings, seed=0), workers, label="Self-play")
@@ -31,10 +30,11 @@ def measure_speed(game: Game, model: Model, settings: SelfPlaySettings, workers:
 
 
 def rollout_speed(game: Game, seconds: float, seed: int) -> float:
-    """Simulations a second in games of plain MCTS against itself."""
+    """Return the simulations a second of plain MCTS, playing itself for whole games and for at least `seconds`."""
     player = RolloutPlayer(game, RolloutSpec(sims=ROLLOUTS))
     player.decide(start_position(game))
-    started, simulations = time.perf_counter(), 0
+    started = time.perf_counter()
+    simulations = 0
     while simulations == 0 or time.perf_counter() - started < seconds:
         position = start_position(game)
         while not position.finished:

@@ -1,34 +1,73 @@
-"""Single stages of learning from games, on any records or model."""
+"""Commands that make records (import, generate, label) and that learn from them (train, book)."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import plyground
-from plyground.cli.options import AsJson, Engine, Overrides, Seed, WorkerCount
+from plyground.cli.options import AsJson, Engine, GameName, Overrides, Seed, WorkerCount, print_result
 from plyground.system.errors import UserError
 
 if TYPE_CHECKING:
     from plyground.games.game import Game
 
 Records = Annotated[list[Path], Argument(metavar="RECORDS...", help="Folders of records, as `import` writes them.")]
-NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder. If it is stopped, the same command carries on.")]
-Depth = Annotated[int, Option(min=1, max=200, help="Of the engine's search for each position.")]
+NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder. A stopped command resumes if it is repeated.")]
+Depth = Annotated[int, Option(min=1, max=200, help="The depth of the engine's search in each position.")]
+Rating = Annotated[str | None, Option(help="A limit for both players' ratings: a number, or a rank such as 3k or 1d.")]
+Seconds = Annotated[float | None, Option(help="In chess, a limit for a player's seconds for 40 moves; 3+2 is 260.")]
+
+
+def import_(
+    game: GameName,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or archives of SGF, PGN or labels.")],
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the records.")],
+    min_rating: Rating = None,
+    max_rating: Rating = None,
+    result: Annotated[str, Option(help="Keep these results: any, known, played (no time or forfeit), scored.")] = "any",
+    min_time: Seconds = None,
+    max_time: Seconds = None,
+    player: Annotated[str | None, Option(metavar="NAME", help="In chess, learn only this player's moves.")] = None,
+    evaluation_side: Annotated[
+        str | None, Option(help="In chess, the side that a table's evaluations are for: white (the default) or mover.")
+    ] = None,
+    evaluation_unit: Annotated[
+        str | None, Option(help="In chess, their unit: auto (the default), centipawns, pawns, or value (-1 to 1).")
+    ] = None,
+    workers: WorkerCount = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Turn game files into records. Repeated games are dropped."""
+    from plyground.formats.importing import format_for, import_games
+    from plyground.system.workers import Workers
+
+    limits = {"min_rating": min_rating, "max_rating": max_rating, "min_time": min_time, "max_time": max_time}
+    choices = {"evaluation_side": evaluation_side, "evaluation_unit": evaluation_unit}
+    given = {key: value for key, value in {**limits, "player": player}.items() if value is not None}
+    given |= {key: choice.lower() for key, choice in choices.items() if choice is not None}
+    filters_class = format_for(plyground.game(game)).filters
+    if unknown := sorted(set(given) - set(filters_class.model_fields)):
+        raise UserError(f"--{unknown[0].replace('_', '-')} is not for {game}.")
+    filters = filters_class.parse(given | {"result": result.lower()}, "import")
+    with Workers(workers) as pool:
+        tally = import_games(plyground.game(game), files, out, filters, pool)
+    print_result(as_json, {key: value for key, value in vars(tally).items() if key != "notes" or value}, str(tally))
+    if tally.games == 0:
+        raise UserError(f"No game was kept, so nothing was written to {out}. Rejected: {tally.reasons()}.")
 
 
 def generate(
     out: NewFolder,
-    games: Annotated[int, Option(min=1, max=10_000_000)] = 1000,
+    games: Annotated[int, Option(min=1, max=10_000_000, help="Play so many games.")] = 1000,
     engine: Engine = "stockfish",
     depth: Depth = 5,
     seed: Seed = 0,
     workers: WorkerCount = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Let a UCI engine play chess against itself, keeping each search as a label."""
-    from plyground.players.specs import UciSpec
+    """Let a UCI engine play chess against itself, and keep each best move and value as a label."""
+    from plyground.players.uci import UciSpec
     from plyground.records.shards import check_unused
     from plyground.self_play.labelling import EngineGames, play_labelled_games
     from plyground.system.workers import Workers
@@ -45,13 +84,13 @@ def label(
     out: NewFolder,
     engine: Engine = "stockfish",
     depth: Depth = 5,
-    games: Annotated[int | None, Option(min=1, help="Keep only so many games, spread evenly.")] = None,
-    timeout: Annotated[float, Option(help="Seconds for a position, after which the engine is started again.")] = 60,
+    games: Annotated[int | None, Option(min=1, help="Label only so many games, spread evenly.")] = None,
+    timeout: Annotated[float, Option(help="Restart the engine after so many seconds on one position.")] = 60,
     workers: WorkerCount = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Let a UCI engine name the best move and the value of each position."""
-    from plyground.players.specs import UciSpec
+    """Let a UCI engine label each position with its best move and its value."""
+    from plyground.players.uci import UciSpec
     from plyground.records.shards import check_unused
     from plyground.self_play.labelling import label_records
     from plyground.system.workers import Workers
@@ -66,9 +105,9 @@ def train(
     records: Records,
     out: NewFolder,
     model: Annotated[str | None, Option(help="Fine-tune this model, rather than train a new network.")] = None,
-    preset: Annotated[str | None, Option(help="nnue, hybrid, resnet, knightmare or style.")] = None,
+    preset: Annotated[str | None, Option(help="A preset: nnue, hybrid, resnet, knightmare or style.")] = None,
     overrides: Overrides = None,
-    workers: Annotated[int, Option(min=0, max=1024, help="Threads for training; 0 is one a core.")] = 0,
+    workers: Annotated[int, Option(min=0, max=1024, help="Train with so many threads; 0 is one per core.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on records. --set takes the chess pipeline's `network`, `train`, `seed` and `device`."""
@@ -80,7 +119,8 @@ def train(
     from plyground.system.files import write_json
 
     check_unused(out)
-    game, model = _game_of(records), model or parent_in(preset)
+    game = _game_of(records)
+    model = model or parent_in(preset)
     parent = load_model(locate_model(game, model), game) if model else None
     job = training_job(game, parent, preset, overrides or [])
     from plyground.learning.export import random_model
@@ -93,16 +133,18 @@ def train(
     figures = train_on_records(game, parent, records, job.train, job.seed, resolve_device(job.device), out.resolve())
     write_json(results_beside(out.resolve()), {"rating": None, "training": figures})
     error = figures["best"]["validation_value_loss"]  # it is 0 where no record has a value
-    lines = [f"Saved {out}." + f" On held-out games its value's squared error is {error:.3f}." * (error > 0)]
-    lines += [f"It predicts {row['top_1']:.1%} of the moves of {name}." for name, row in figures["held_out"].items()]
-    print(json.dumps(figures) if as_json else "\n".join(lines))
+    saved = f"Saved {out}."
+    if error > 0:
+        saved += f" On held-out games its value's squared error is {error:.3f}."
+    lines = [f"It predicts {row['top_1']:.1%} of the moves of {name}." for name, row in figures["held_out"].items()]
+    print_result(as_json, figures, saved, *lines)
 
 
 def book(
     records: Records,
-    out: Annotated[Path, Option(metavar="FILE.json", dir_okay=False)],
-    plies: Annotated[int, Option(help="The longest line.")] = 20,
-    min_games: Annotated[int, Option(help="A line is followed for as long as this many games played it.")] = 2,
+    out: Annotated[Path, Option(metavar="FILE.json", dir_okay=False, help="The file to write the book to.")],
+    plies: Annotated[int, Option(help="Follow no line for more than so many plies.")] = 20,
+    min_games: Annotated[int, Option(help="Follow a line for as long as so many games played it.")] = 2,
     as_json: AsJson = False,
 ) -> None:
     """Build an opening book from records."""
@@ -116,10 +158,11 @@ def book(
         raise UserError(f"{out} is there already, and is no book. Choose another name.")
     settings = BookSettings.parse({"plies": plies, "min_games": min_games}, "book")
     sizes = build_book(game, records, settings, out)
-    print(json.dumps(sizes) if as_json else "{lines:,} lines, {positions:,} positions, {games:,} games".format(**sizes))
+    print_result(as_json, sizes, "{lines:,} lines, {positions:,} positions, {games:,} games".format(**sizes))
 
 
 def _game_of(records: list[Path]) -> "Game":
+    """Return the game of the first folder, having checked that every folder holds records."""
     from plyground.records.shards import game_of, shards_in
 
     names = [game_of(shards_in(folder)[0]) for folder in records]
@@ -127,4 +170,4 @@ def _game_of(records: list[Path]) -> "Game":
 
 
 def _print_sizes(games: int, positions: int, as_json: bool) -> None:
-    print(json.dumps({"games": games, "positions": positions}) if as_json else f"{games:,} games, {positions:,} labels")
+    print_result(as_json, {"games": games, "positions": positions}, f"{games:,} games, {positions:,} labels")

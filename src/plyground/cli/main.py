@@ -1,48 +1,46 @@
-"""The `plyground` command."""
+"""The `plyground` command: the list of its subcommands, and how errors reach the user."""
 
 import atexit
 import errno
 import gc
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from plyground.cli import engines, exchange, learning, pipeline, rating, studies, terminal_game, web
+from plyground.cli import learning, measure, pipeline, play, studies
 from plyground.system.console import say
 from plyground.system.errors import UserError
 
+COMMANDS: list[Callable[..., None]] = [
+    *(pipeline.init, pipeline.run, pipeline.preset, pipeline.apply, pipeline.ready, pipeline.ui),
+    *(studies.sweep, studies.compare),
+    *(play.play, play.serve, play.export_site),
+    *(measure.match, measure.analyse, measure.bench, measure.perft, measure.check),
+    *(learning.import_, learning.generate, learning.label, learning.train, learning.book),
+    *(measure.elo, measure.puzzles, play.gtp, play.uci, pipeline.stage),
+]
+TAKE_PLAYERS = {play.play, play.gtp, play.uci, measure.match, measure.analyse, measure.elo, measure.puzzles}
+
+
+class CommandWithPlayers(TyperCommand):
+    """A command whose `--help` ends with the kinds of player. Their table is imported only when that is shown."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from plyground.players.kinds import KINDS
+
+        rows = [(name, f"{kind.help} Keys: {', '.join(kind.model_fields) or 'none'}.") for name, kind in KINDS.items()]
+        with formatter.section("A player is written KIND or KIND:key=value,key=value. The kinds"):
+            formatter.write_dl(rows)
+
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    pipeline.init,
-    pipeline.run,
-    pipeline.preset,
-    pipeline.apply,
-    pipeline.ready,
-    pipeline.ui,
-    studies.sweep,
-    studies.compare,
-    terminal_game.play,
-    web.serve,
-    web.export_site,
-    engines.match,
-    engines.analyse,
-    engines.bench,
-    engines.perft,
-    engines.check,
-    exchange.import_,
-    learning.generate,
-    learning.label,
-    learning.train,
-    learning.book,
-    rating.elo,
-    rating.puzzles,
-    exchange.gtp,
-    exchange.uci,
-    pipeline.stage,
-):
-    app.command(command.__name__.rstrip("_").replace("_", "-"))(command)
+for command in COMMANDS:
+    name = command.__name__.rstrip("_").replace("_", "-")
+    app.command(name, cls=CommandWithPlayers if command in TAKE_PLAYERS else None)(command)
 
 
 @app.callback(invoke_without_command=True)
@@ -56,6 +54,7 @@ def plyground(
 
 
 def main() -> None:
+    """Run the command line. A user's mistake, or a failure of the disk, is one line and the exit status 2."""
     gc.set_threshold(100_000)  # with torch loaded, the collector would take a second or two of every stage
     atexit.register(gc.freeze)
     try:
@@ -64,6 +63,7 @@ def main() -> None:
         say(f"Error: {error}")
         sys.exit(2)
     except OSError as error:
-        cure = " Free some space and run again; finished stages are kept." if error.errno == errno.ENOSPC else ""
-        say(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.{cure}")
+        file = f": {error.filename}" if error.filename else ""
+        advice = " Free some space and run again; finished stages are kept." if error.errno == errno.ENOSPC else ""
+        say(f"Error: {error.strerror or error}{file}.{advice}")
         sys.exit(2)

@@ -1,4 +1,4 @@
-"""Commands that ask which setting is better."""
+"""Commands that find out which settings are better: sweep and compare."""
 
 import json
 import os
@@ -20,21 +20,22 @@ def sweep(
     more: Annotated[list[str] | None, Argument(hidden=True)] = None,
     preset: PresetName = None,
     overrides: Overrides = None,
-    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Train every combination instead.")] = None,
-    seeds: Annotated[int | None, Option(min=1, help=f"For each combination; {GRID_SEEDS} by default.")] = None,
-    out: Annotated[Path | None, Option(file_okay=False, help="For the report; reports/sweeps/NAME by default.")] = None,
+    grid: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Train every combination of these.")] = None,
+    seeds: Annotated[int | None, Option(min=1, help=f"Seeds for each combination; {GRID_SEEDS} by default.")] = None,
+    out: Annotated[Path | None, Option(file_okay=False, help="Report here; reports/sweeps/NAME by default.")] = None,
     project: Annotated[Path, Option(exists=True, file_okay=False, help="The folder that has params.yaml.")] = Path(),
     plan: Annotated[Path | None, Option(dir_okay=False, help="Only check the study, and describe it here.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Search for a better setting with Optuna, and confirm it on fresh seeds.
 
-    This is the play study, unless sweep.study is training. Run it again to resume, or twice at once to share it.
+    It tunes how a model plays, unless sweep.study is training. Run it again to resume, or twice at once to go faster.
     """
     if not grid and (more or seeds):
         raise UserError(f"{excerpt(more[0]) if more else '--seeds'} belongs after --grid KEY=A,B.")
     follow_dvc(project)
-    out, plan = (path and Path(os.path.relpath(path, project)) if project != Path() else path for path in (out, plan))
+    out = _relative_to(project, out)
+    plan = _relative_to(project, plan)
     _enter(project)
     from plyground.stages.params_file import params_for_command
     from plyground.studies.design import design_grid, design_study
@@ -43,8 +44,7 @@ def sweep(
     params = params_for_command(preset, overrides or [])
     design = design_grid(params, grid + (more or []), seeds or GRID_SEEDS) if grid else design_study(params)
     if plan:
-        places = [params.sweep.storage, params.tracking.uri]
-        write_json(plan, design.outline(places))
+        write_json(plan, design.outline([params.sweep.storage, params.tracking.uri]))
         return
     from plyground.studies.report import REPORT, apply_command, verdict
     from plyground.studies.sweep import run_sweep
@@ -55,10 +55,8 @@ def sweep(
     except KeyboardInterrupt:
         say("Stopped. The same command resumes the study.")
         raise
-    report, player = (
-        Path(os.path.normpath(project / out / REPORT)).as_posix(),
-        design.trials.player(findings.best.setting),
-    )
+    report = Path(os.path.normpath(project / out / REPORT)).as_posix()
+    player = design.trials.player(findings.best.setting)
     if as_json:
         print(json.dumps(findings.as_dict() | {"report": report, "apply": apply_command(out), "player": player}))
         return
@@ -70,23 +68,27 @@ def sweep(
         print(f"To play the models against each other{there}: plyground compare {design.plan.name}")
 
 
+def _relative_to(project: Path, path: Path | None) -> Path | None:
+    return Path(os.path.relpath(path, project)) if path and project != Path() else path
+
+
 def _enter(project: Path) -> None:
-    """DVC_ROOT moves along, so that a pipeline in a folder of the project finds the project's stores."""
+    """Change to the project's folder. DVC_ROOT follows, so that a pipeline in a subfolder finds its own stores."""
     if "DVC_ROOT" in os.environ:
         os.environ["DVC_ROOT"] = os.path.normpath(os.environ["DVC_ROOT"] / project)
     os.chdir(project)
 
 
 def compare(
-    runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs by name or id, sweeps, or models.")],
-    games: Annotated[int, Option(min=2, max=1_000_000, help="For each pair.")] = 200,
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs (by name or id), sweeps or models.")],
+    games: Annotated[int, Option(min=2, max=1_000_000, help="Play so many games between each two models.")] = 200,
     seed: Seed = 0,
     overrides: Overrides = None,
     as_json: AsJson = False,
 ) -> None:
     """Play the runs' models in a round robin, and rate them beside the parameters that differ.
 
-    They all search as the `evaluate` section says; --set evaluate.simulations=100 changes that.
+    Every model searches as the `evaluate` section says. For example, --set evaluate.simulations=100 changes that.
     """
     from plyground.stages.params_file import params_for_command
     from plyground.studies.compare import compare
@@ -97,30 +99,30 @@ def compare(
         return
     print(
         f"{found['game']}: {games} games a pair at {found['simulations']} simulations. "
-        "Elo is from the mean, with 95% intervals.\n"
+        "Elo is relative to the mean, with 95% intervals.\n"
     )
-    _print_table([{"run": run["run"], "Elo": _elo(run, "elo"), **run["params"]} for run in found["runs"]])
+    _print_table([{"run": run["run"], "Elo": _elo_text(run, "elo"), **run["params"]} for run in found["runs"]])
     if any(len(setting["runs"]) > 1 for setting in found["settings"]):
         print("\nBy setting, with intervals across training seeds:\n")
-        _print_table(
-            [
-                {
-                    **row["params"],
-                    "seeds": str(len(row["runs"])),
-                    "Elo": _elo(row, "elo"),
-                    "gap to best": _elo(row, "gap"),
-                }
-                for row in found["settings"]
-            ]
-        )
+        rows = [
+            {
+                **row["params"],
+                "seeds": str(len(row["runs"])),
+                "Elo": _elo_text(row, "elo"),
+                "gap to best": _elo_text(row, "gap"),
+            }
+            for row in found["settings"]
+        ]
+        _print_table(rows)
     else:
-        print("\nThese intervals are for these very models. To compare settings, train each from several seeds.")
+        print("\nThese intervals hold only for these models. To compare settings, train each from several seeds.")
 
 
-def _elo(row: dict[str, Any], name: str) -> str:
+def _elo_text(row: dict[str, Any], name: str) -> str:
     if name not in row:
         return ""
-    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    low = row[f"{name}_low"]
+    high = row[f"{name}_high"]
     return f"{round(row[name]):+}" + ("" if low is None else f" ({round(low):+} to {round(high):+})")
 
 

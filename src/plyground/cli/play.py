@@ -1,0 +1,203 @@
+"""Commands for playing against an engine: in the terminal, in a browser, or in a program that speaks GTP or UCI."""
+
+import io
+import random
+import sys
+from contextlib import suppress
+from enum import StrEnum
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import plyground
+from plyground.cli.measure import describe_decision
+from plyground.cli.options import GameName, Handicap, Komi, PlayerOption
+from plyground.system.console import say
+from plyground.system.errors import UserError
+
+if TYPE_CHECKING:
+    from plyground.games.position import Position
+    from plyground.players.player import Player
+    from plyground.server.runs import Run
+
+MAX_LISTED_MOVES = 20
+Runs = Annotated[list[str] | None, Option("--run", help="Offer the models of a project's folder or an MLflow run.")]
+Models = Annotated[list[str] | None, Option("--model", help="Offer the model in this folder, or at this MLflow URI.")]
+
+
+class Side(StrEnum):
+    FIRST = "first"
+    SECOND = "second"
+    RANDOM = "random"
+
+
+def play(
+    game: GameName,
+    player: Annotated[str | None, Option(help="Your opponent: by default the shipped model, or plain MCTS.")] = None,
+    side: Annotated[Side, Option(case_sensitive=False, help="Whether you move first or second.")] = Side.FIRST,
+    position: Annotated[str, Option(help="Start after these moves.")] = "start",
+    komi: Komi = None,
+    handicap: Handicap = None,
+) -> None:
+    """Play against an engine in the terminal. Type a move, or hint, undo or quit."""
+    from plyground.games.position import RESIGN
+    from plyground.models.folder import shipped_models
+
+    loaded = plyground.game(game)
+    shipped = "alphabeta:seconds=0.5,book=default" if loaded.has_tactics else "mcts:model=default,sims=400"
+    player = player or (shipped if shipped_models(loaded) else "rollout:sims=10000")
+    engine = plyground.player(loaded, player)
+    your_side = random.randrange(2) if side == Side.RANDOM else int(side == Side.SECOND)
+    history = [loaded.position(position, loaded.start_with(komi=komi, handicap=handicap))]
+    print(f"You are {loaded.colours[your_side]}, against {player}. Type a move, or hint, undo or quit.")
+    while not (now := history[-1]).finished:
+        if now.side != your_side:
+            decision = engine.decide(now)
+            if decision.move == RESIGN:
+                print(f"{loaded.colours[now.side]} resigns. The moves: {now}")
+                return
+            print(f"{loaded.colours[now.side]} plays {describe_decision(now, decision)}")
+            history.append(now.after(decision.move))
+        elif not _your_turn(history, engine):
+            print(f"Stopped. To carry on: --position '{now}'")
+            return
+    margin = f" ({loaded.score(now.state)})" if loaded.score else ""
+    print(f"\n{loaded.draw(now.state)}\n{now.verdict()}{margin}. The moves: {now}")
+
+
+def _your_turn(history: list["Position"], engine: "Player") -> bool:
+    """Add your move to the history, or take your last one back. Return whether the game goes on."""
+    now = history[-1]
+    print(f"\n{now.game.draw(now.state)}")
+    names = [now.move_name(move) for move in now.legal_moves]
+    if len(names) > MAX_LISTED_MOVES:
+        names = [*names[:3], "...", names[-1]]
+    while True:
+        try:
+            text = input(f"Your move ({' '.join(names)}): ").strip().lower()
+        except EOFError:
+            return False
+        if text in ("quit", "exit", "resign"):
+            return False
+        if text == "hint":
+            print(f"Try {describe_decision(now, engine.decide(now))}")
+        elif text == "undo":
+            if len(history) > 2:
+                del history[-2:]
+                return True
+            print("You have no move to take back.")
+        elif text:
+            try:
+                history.append(now.after(now.parse_move(text)))
+                return True
+            except UserError as error:
+                print(error)
+
+
+def serve(
+    port: Annotated[
+        int, Option(min=0, max=65535, envvar="PORT", help="Listen on this port; 0 is any free one.")
+    ] = 8000,
+    host: Annotated[str, Option(help="With 0.0.0.0, other machines can connect. There is no login.")] = "127.0.0.1",
+    runs: Runs = None,
+    models: Models = None,
+    compile_only: Annotated[bool, Option("--compile-only", help="Compile every engine for later, and exit.")] = False,
+) -> None:
+    """Play in a browser, against the shipped models and those trained in this folder."""
+    from plyground.games.registry import BUILT_IN
+    from plyground.server.answers import compile_all
+    from plyground.server.app import new_server
+    from plyground.server.catalogue import Catalogue
+    from plyground.server.runs import project_runs, shipped_runs
+    from plyground.server.site import front_end
+
+    page = front_end()
+    offered = [*_find_runs(runs, models), *project_runs(Path()), *shipped_runs()]
+    games = {game.name: game for game in (*map(plyground.game, BUILT_IN), *(run.game for run in offered))}
+    catalogue = Catalogue(list(games.values()), offered)
+    if compile_only:
+        compile_all(catalogue)
+        return
+    server = new_server(catalogue, page, host, port)
+    address = f"[{host}]" if ":" in host else host
+    say(f"Serving at http://{address}:{getattr(server, 'effective_port', port)} (Ctrl-C stops it)")
+    with suppress(KeyboardInterrupt):
+        server.run()
+
+
+def export_site(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write the site to.")],
+    games: Annotated[list[str] | None, Option("--game", help="Include only this game. It may be repeated.")] = None,
+    runs: Runs = None,
+    models: Models = None,
+    title: Annotated[str, Option(help="The title at the top of the page.")] = "Plyground",
+) -> None:
+    """Write a static site, whose engine runs in the visitor's browser.
+
+    The site has the models of --run and --model, or else the shipped ones. '--run .' is the run in this folder.
+    """
+    from plyground.server import site
+    from plyground.server.catalogue import Catalogue
+    from plyground.server.runs import shipped_runs
+
+    site.front_end()
+    own_runs = _find_runs(runs, models)
+    wanted = [plyground.game(name).name for name in games or ()]
+    names = list(dict.fromkeys(wanted or [run.game.name for run in own_runs] or site.BROWSER_GAMES))
+    if unsupported := [name for name in names if name not in site.BROWSER_GAMES]:
+        problem = f"{unsupported[0]} needs 'plyground serve'. A static site plays {', '.join(site.BROWSER_GAMES)}."
+        if wanted or unsupported == names:
+            raise UserError(problem)
+        say(f"Warning: {problem}")
+    without_model = [name for name in names if all(run.game.name != name for run in own_runs)]
+    if own_runs and without_model:
+        raise UserError(f"--run and --model have no model for {without_model[0]}.")
+    kept = [name for name in names if name not in unsupported]
+    offered = [run for run in own_runs or shipped_runs() if run.game.name in kept]
+    site.export_site(Catalogue([*map(plyground.game, kept)], offered, title), folder)
+    say(f"Wrote {folder}. To try it: python -m http.server --bind 127.0.0.1 --directory {folder}")
+
+
+def _find_runs(runs: list[str] | None, models: list[str] | None) -> list["Run"]:
+    """Return the runs that --run names, and then those of --model."""
+    from plyground.server.runs import named_models, named_runs
+
+    return [*chain.from_iterable(map(named_runs, runs or ())), *chain.from_iterable(map(named_models, models or ()))]
+
+
+def gtp(
+    player: PlayerOption = "mcts:model=default,sims=800",
+    resign: Annotated[float, Option(min=0, max=0.5, help="Resign below this win probability; 0 is never.")] = 0.0,
+    seed: Annotated[int | None, Option(min=0, help="The random seed. The same seed gives the same moves.")] = None,
+) -> None:
+    """Be a 9x9 Go engine that speaks GTP, for programs such as Sabaki and GoGui."""
+    from plyground.protocols.gtp import GtpEngine
+
+    engine = GtpEngine(plyground.player("go9", player), resign, seed)
+    _use_utf8_and_unix_newlines()
+    for answer in engine.answers(sys.stdin):
+        print(answer, end="", flush=True)
+
+
+def uci(player: PlayerOption = "alphabeta:model=default") -> None:
+    """Be a chess engine that speaks UCI, for programs such as lichess-bot and Cute Chess."""
+    from plyground.protocols.uci_options import greeting
+
+    _use_utf8_and_unix_newlines()
+    write = partial(print, flush=True)
+    first_line = sys.stdin.readline()
+    if first_line.strip() == "uci":  # answered at once, because loading the engine takes seconds
+        write(greeting())
+        first_line = ""
+    from plyground.protocols.uci import UciEngine
+
+    UciEngine(plyground.player("chess", player), write).serve(chain([first_line], sys.stdin))
+
+
+def _use_utf8_and_unix_newlines() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
