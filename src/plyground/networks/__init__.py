@@ -1,1 +1,1 @@
-"""The networks: a trunk, residual or transformer, under a policy head and a value head."""
+"""The networks, as torch modules: a trunk of some kind under a policy head and a value head."""

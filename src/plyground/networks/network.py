@@ -1,23 +1,27 @@
-"""A whole network: a trunk, a policy head and a value head."""
+"""A whole network: the trunk and the heads that its kind builds, joined into one module.
 
+Model files store the weights under the names of the modules' attributes, here and in the kinds' files, so those names
+must not change. Nor must the order in which layers are created, which decides the weights that a seed gives.
+"""
+
+from pkgutil import resolve_name
 from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 
 from plyground.games.arrays import Ints
-from plyground.networks.heads import Heads, NoPolicy, PlaneWorth, cell_heads, dense_heads, route_heads
-from plyground.networks.nnue import NnueTrunk, nnue_heads
-from plyground.networks.resnet import residual_trunk
-from plyground.networks.settings import NetworkSettings
-from plyground.networks.transformer import TransformerTrunk
+from plyground.networks.heads import NoPolicy, Shape
+from plyground.networks.kinds import KINDS, NetworkSettings
 
 
 class Outputs(NamedTuple):
-    """All that training needs.
+    """Everything that a network predicts, from the point of view of the side to move.
 
-    outcomes: (batch, 3), the logits of a win, a draw and a loss, from a head that has them
-    owners: (batch, cells), whose each cell will be in the end, if the heads can say
+    logits: (batch, actions), of the moves
+    values: (batch,), the expected result, from -1 to 1
+    outcomes: (batch, 3), the logits of a win, a draw and a loss, if the value head is `wdl`
+    owners: (batch, cells), who will own each cell at the end, if there is an ownership head
     """
 
     logits: Tensor
@@ -27,30 +31,41 @@ class Outputs(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(
-        self, settings: NetworkSettings, shape: tuple[int, int, int], actions: int, routes: Ints | None = None
-    ) -> None:
-        """The `routes` heads keep the game's routes among their weights, so only a new network needs them."""
+    """Maps input planes (batch, *shape) to a policy and a value.
+
+    Only a new network needs the game's `routes`, because the heads that use them save them among their weights.
+    """
+
+    def __init__(self, settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None = None) -> None:
         super().__init__()
-        self.has_policy, self.has_outcomes = settings.has_policy, settings.value == "wdl"
-        self.trunk = _trunk(settings, shape)
-        self.neck, policy, self.value_head, self.ownership_head = _heads(settings, shape, actions, routes)
-        self.policy_head = policy if settings.has_policy else NoPolicy(actions)
-        self.plane_worth = PlaneWorth(shape) if settings.heads == "routes" and settings.kind != "nnue" else None
+        self.has_policy = settings.has_policy
+        self.has_outcomes = settings.value == "wdl"
+        build = resolve_name(KINDS[settings.kind].build)
+        self.trunk, heads = build(settings, shape, actions, routes)
+        self.neck = heads.neck
+        self.value_head = heads.value
+        self.ownership_head = heads.ownership
+        self.policy_head = heads.policy if settings.has_policy else NoPolicy(actions)
+        self.plane_worth = heads.piece_square_table
 
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         """Move logits (batch, actions), and the expected result for the side to move (batch,)."""
         return self.outputs(planes, ownership=False)[:2]
 
     def outputs(self, planes: Tensor, ownership: bool = True) -> Outputs:
+        """What `forward` returns, and the further outputs that training needs."""
         features = self.neck(self.trunk(planes))
-        logits, verdict = self.policy_head(features), self.value_head(features).float()
-        lead = self.plane_worth(planes) if self.plane_worth else None
+        logits = self.policy_head(features)
+        value_logits = self.value_head(features).float()
+        material = self.plane_worth(planes) if self.plane_worth else None
         owners = self.ownership_head(features) if ownership and self.ownership_head else None
         if self.has_outcomes:
-            outcomes = verdict if lead is None else verdict + lead * verdict.new_tensor([2, 0, -2])
-            return Outputs(logits, outcomes.softmax(1) @ verdict.new_tensor([1, 0, -1]), outcomes, owners)
-        return Outputs(logits, torch.tanh(verdict if lead is None else verdict + lead).flatten(), None, owners)
+            outcomes = value_logits
+            if material is not None:
+                outcomes = outcomes + material * value_logits.new_tensor([2, 0, -2])
+            return Outputs(logits, outcomes.softmax(1) @ value_logits.new_tensor([1, 0, -1]), outcomes, owners)
+        values = torch.tanh(value_logits if material is None else value_logits + material)
+        return Outputs(logits, values.flatten(), None, owners)
 
     def hidden_weights(self) -> list[nn.Parameter]:
         """The weights of the convolutions and linear layers that lead to further layers.
@@ -60,20 +75,3 @@ class Network(nn.Module):
         parts = (self.trunk, self.neck, self.value_head)
         layers = [layer for part in parts for layer in part.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
         return [cast(nn.Parameter, layer.weight) for layer in layers[:-1]]  # the last one gives the value
-
-
-def _trunk(settings: NetworkSettings, shape: tuple[int, int, int]) -> nn.Module:
-    if settings.kind == "nnue":
-        return NnueTrunk(shape, settings.channels)
-    if settings.kind == "resnet":
-        return residual_trunk(shape[0], settings.channels, settings.blocks)
-    return TransformerTrunk(shape, settings.channels, settings.blocks, settings.attention_heads)
-
-
-def _heads(settings: NetworkSettings, shape: tuple[int, int, int], actions: int, routes: Ints | None) -> Heads:
-    cells, verdicts = shape[1] * shape[2], 3 if settings.value == "wdl" else 1
-    if settings.kind == "nnue":
-        return nnue_heads(settings.channels, actions)
-    if settings.heads == "routes":
-        return route_heads(settings.channels, cells, actions, verdicts, routes)
-    return (cell_heads if settings.heads == "cells" else dense_heads)(settings.channels, cells, actions, verdicts)

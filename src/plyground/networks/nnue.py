@@ -1,21 +1,24 @@
-"""The NNUE as it is trained, in floating point. `search.alphabeta.nnue` runs the same weights as integers."""
+"""The NNUE (efficiently updatable neural network) in floating point, for training. Alpha-beta runs it in integers."""
 
 import torch
 from torch import Tensor, nn
 
-from plyground.networks.heads import Heads, NoPolicy
+from plyground.games.arrays import Ints
+from plyground.networks.heads import Heads, NoPolicy, Shape
+from plyground.networks.kinds import NetworkSettings
 
 
 class NnueTrunk(nn.Module):
-    """(batch, planes, height, width) to (batch, 2 * width): one layer, used on each side's half of the planes.
+    """Input planes to (batch, 2 * width): one layer of `width` units, applied to each side's half of the planes.
 
-    A weight is the sum of the cell's own and one that its whole plane shares. So what a knight is worth is learnt
+    A weight is the sum of the cell's own and one that its whole plane shares. So a knight's value is learnt
     from every knight, also for squares where few have stood.
     """
 
-    def __init__(self, shape: tuple[int, int, int], width: int) -> None:
+    def __init__(self, shape: Shape, width: int) -> None:
         super().__init__()
-        planes, cells = shape[0] // 2, shape[1] * shape[2]
+        planes = shape[0] // 2
+        cells = shape[1] * shape[2]
         self.by_cell = nn.Parameter(0.02 * torch.randn(planes, cells, width))
         self.by_plane = nn.Parameter(0.02 * torch.randn(planes, 1, width))
         self.bias = nn.Parameter(torch.full((width,), 0.3))
@@ -28,3 +31,7 @@ class NnueTrunk(nn.Module):
 
 def nnue_heads(width: int, actions: int) -> Heads:
     return Heads(nn.Identity(), NoPolicy(actions), nn.Linear(2 * width, 1))
+
+
+def build(settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None) -> tuple[nn.Module, Heads]:
+    return NnueTrunk(shape, settings.channels), nnue_heads(settings.channels, actions)

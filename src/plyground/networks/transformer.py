@@ -1,4 +1,4 @@
-"""A small transformer trunk with one token a cell.
+"""A small transformer, with one token for each cell of the board.
 
 Attention is written out, because `nn.TransformerEncoderLayer` does not export to ONNX for inference.
 """
@@ -6,11 +6,18 @@ Attention is written out, because `nn.TransformerEncoderLayer` does not export t
 import torch
 from torch import Tensor, nn
 
+from plyground.games.arrays import Ints
+from plyground.networks.heads import Heads, Shape, standard_heads
+from plyground.networks.kinds import NetworkSettings
+
 
 class AttentionBlock(nn.Module):
+    """Self-attention and then a feed-forward layer, each added to the tokens (batch, cells, channels)."""
+
     def __init__(self, channels: int, heads: int) -> None:
         super().__init__()
-        self.heads, self.head_size = heads, channels // heads
+        self.heads = heads
+        self.head_size = channels // heads
         self.to_queries_keys_values = nn.Sequential(nn.LayerNorm(channels), nn.Linear(channels, 3 * channels))
         self.merge_heads = nn.Linear(channels, channels)
         self.feed_forward = nn.Sequential(
@@ -21,7 +28,6 @@ class AttentionBlock(nn.Module):
         )
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """tokens: (batch, cells, channels)"""
         projected = self.to_queries_keys_values(tokens).reshape(-1, tokens.shape[1], 3, self.heads, self.head_size)
         queries, keys, values = projected.permute(2, 0, 3, 1, 4).unbind()
         attention = (queries * self.head_size**-0.5 @ keys.transpose(-1, -2)).softmax(-1)
@@ -32,14 +38,19 @@ class AttentionBlock(nn.Module):
 class TransformerTrunk(nn.Module):
     """(batch, planes, height, width) to (batch, channels, height, width)."""
 
-    def __init__(self, shape: tuple[int, int, int], channels: int, blocks: int, heads: int) -> None:
+    def __init__(self, shape: Shape, channels: int, blocks: int, heads: int) -> None:
         super().__init__()
         planes, height, width = shape
         self.output_shape = (-1, channels, height, width)
         self.embed = nn.Conv2d(planes, channels, 3, padding=1)  # a token starts as its cell and the neighbours
-        self.places = nn.Parameter(0.1 * torch.randn(height * width, channels))
+        self.places = nn.Parameter(0.1 * torch.randn(height * width, channels))  # positional embeddings
         self.blocks = nn.Sequential(*(AttentionBlock(channels, heads) for _ in range(blocks)), nn.LayerNorm(channels))
 
     def forward(self, planes: Tensor) -> Tensor:
         tokens: Tensor = self.blocks(self.embed(planes).flatten(2).transpose(1, 2) + self.places)
         return tokens.transpose(1, 2).reshape(self.output_shape)
+
+
+def build(settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None) -> tuple[nn.Module, Heads]:
+    trunk = TransformerTrunk(shape, settings.channels, settings.blocks, settings.attention_heads)
+    return trunk, standard_heads(settings, shape, actions, routes)
