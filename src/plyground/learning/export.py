@@ -1,4 +1,4 @@
-"""Turning a torch network into a model."""
+"""Turning a torch network into a `Model`: its weights, its ONNX file and its description."""
 
 import copy
 import io
@@ -9,8 +9,8 @@ import torch
 
 from plyground.games.game import Game
 from plyground.models.folder import ONNX, WEIGHTS, Model, ModelInfo
+from plyground.networks.kinds import NetworkSettings
 from plyground.networks.network import Network
-from plyground.networks.settings import NetworkSettings
 from plyground.system.errors import UserError
 from plyground.system.files import digest
 
@@ -18,6 +18,7 @@ DIVERGED = "Training diverged: its loss or its weights are no longer numbers. Lo
 
 
 def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
+    """A new model with random weights. The same seed gives the same weights."""
     torch.manual_seed(seed)
     encoding = settings.encoding or game.default_encoding
     network = Network(settings, game.encoding(encoding).shape, game.actions, game.move_routes)
@@ -25,7 +26,7 @@ def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
 
 
 def export(network: Network, game: Game, parent: Model) -> Model:
-    """The network that was trained from `parent`. It keeps the parent's input, whatever the game's default is now."""
+    """The model of a network trained from `parent`. It keeps the parent's encoding, whatever the game's default is."""
     if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
         raise UserError(DIVERGED)
     return _as_model(network, game, parent.info.network, parent.info.encoding, parent.digest)
@@ -50,7 +51,7 @@ def _as_model(network: Network, game: Game, settings: NetworkSettings, encoding:
 
 
 def _to_onnx(network: Network, shape: tuple[int, int, int]) -> bytes:
-    """By the tracing exporter: torch's newer one takes 5 s and writes absolute source paths into the file."""
+    """The ONNX file, by the tracing exporter. torch's newer one takes 5 s and writes absolute source paths into it."""
     file = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)

@@ -1,21 +1,27 @@
-"""The losses of supervised learning, whether the targets come from a search or from someone's games."""
+"""AlphaZero's loss, and the Lightning module that minimises it. The targets come from a search or from games."""
 
+from functools import partial
 from typing import NamedTuple
 
 import torch
+from pytorch_lightning.utilities.types import OptimizerLRSchedulerConfig
 from torch import Tensor
 from torch.nn import functional
 
-from plyground.learning.data import Batch
+from plyground.learning.batches import Batch
+from plyground.learning.optimiser import new_optimiser, share_of_peak
 from plyground.learning.settings import OptimiserSettings
+from plyground.learning.trainer import TrainingModule
 from plyground.networks.network import Network
 
 MARGIN_WEIGHT = 2.0
-ILLEGAL = -1e4  # a logit that fits half precision, and whose probability is 0
+ILLEGAL_LOGIT = -1e4  # it fits half precision, and its probability is 0
+VALIDATION_SETS = ("validation", "seen")  # held-out games, and training games for comparison
+LOG_EVERY = 8  # training steps; logging all of them would take a tenth of a small network's time
 
 
 class Losses(NamedTuple):
-    """`value` is the squared error, whichever loss the value head learns by."""
+    """A batch's mean losses, and its move logits. `value` is the squared error, even where the value head is `wdl`."""
 
     total: Tensor
     policy: Tensor | None
@@ -24,12 +30,14 @@ class Losses(NamedTuple):
 
 
 def supervised_losses(network: Network, batch: Batch, settings: OptimiserSettings) -> Losses:
-    """The cross-entropy from the target to the policy, plus the errors of the value and the ownership."""
+    """The policy's cross-entropy, plus the weighted losses of the value and the ownership."""
     logits, values, outcomes, owners = network.outputs(batch.planes)
-    value_error, policy_loss = squared_error(values, batch.values), None
+    value_error = squared_error(values, batch.values)
     total = settings.value_loss_weight * (value_error if outcomes is None else outcome_loss(outcomes, batch.values))
+    policy_loss = None
     if network.has_policy:
-        logits = logits if batch.legal is None else logits.float().masked_fill(~batch.legal, ILLEGAL)
+        if batch.legal is not None:
+            logits = logits.float().masked_fill(~batch.legal, ILLEGAL_LOGIT)
         policy_loss = move_loss(logits, batch.policies)
         total = policy_loss + total
     if owners is not None:
@@ -38,23 +46,65 @@ def supervised_losses(network: Network, batch: Batch, settings: OptimiserSetting
 
 
 def move_loss(logits: Tensor, policies: Tensor) -> Tensor:
-    """The mean cross-entropy over the positions that teach a move. The others have a policy of zeros."""
+    """The mean cross-entropy over the positions that have a policy target. The others have a policy of zeros."""
     return functional.cross_entropy(logits, policies, reduction="sum") / policies.any(dim=1).sum().clamp(min=1)
 
 
 def outcome_loss(outcomes: Tensor, values: Tensor) -> Tensor:
     """The cross-entropy of win, draw and loss. A value of 0.3 stands for three wins and seven draws in ten."""
-    known, values = ~values.isnan(), values.nan_to_num()
+    known = ~values.isnan()
+    values = values.nan_to_num()
     targets = torch.stack([values.relu(), 1 - values.abs(), (-values).relu()], dim=1)
     return torch.sum(known * functional.cross_entropy(outcomes, targets, reduction="none")) / known.sum().clamp(min=1)
 
 
 def ownership_loss(owners: Tensor, targets: Tensor) -> Tensor:
-    """A game has one result, but an owner for every cell. Their mean, the margin of victory, counts as well."""
+    """The squared error of each cell's final owner (batch, cells), and of their mean, the margin of victory."""
     return squared_error(owners, targets) + MARGIN_WEIGHT * squared_error(owners.mean(1), targets.mean(1))
 
 
 def squared_error(predictions: Tensor, targets: Tensor) -> Tensor:
-    """The mean over the targets that are known."""
+    """The mean squared error over the targets that are not NaN."""
     known = ~targets.isnan()
     return torch.sum(known * (predictions - targets.nan_to_num()) ** 2) / known.sum().clamp(min=1)
+
+
+class AlphaZeroModule(TrainingModule):
+    """Minimises `supervised_losses` for so many steps, with `learning_rate` as the peak of the schedule."""
+
+    def __init__(self, network: Network, settings: OptimiserSettings, learning_rate: float, steps: int) -> None:
+        super().__init__()
+        self.network = network
+        self.settings = settings
+        self.learning_rate = learning_rate
+        self.steps = steps
+
+    def configure_optimizers(self) -> OptimizerLRSchedulerConfig:
+        optimizer = new_optimiser(self.network, self.settings, self.learning_rate)
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, partial(share_of_peak, steps=self.steps))
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+
+    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
+        return self.loss(batch, "train" if batch_idx % LOG_EVERY == 0 else None)
+
+    def validation_step(self, batch: Batch, batch_idx: int, dataloader_idx: int = 0) -> None:
+        self.loss(batch, VALIDATION_SETS[dataloader_idx])
+
+    def loss(self, batch: Batch, log_as: str | None) -> Tensor:
+        """The batch's total loss. With `log_as`, its parts are logged under that prefix."""
+        total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
+        if log_as:
+            self._log_means(log_as, {"loss": total, "value_loss": value_loss}, len(logits))
+            if policy_loss is not None:
+                entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
+                self._log_means(log_as, {"entropy": entropy}, len(logits))
+                has_move = batch.policies.any(dim=1)
+                moves = max(1, int(has_move.sum()))
+                hits = (logits.argmax(-1) == batch.policies.argmax(-1)) & has_move
+                self._log_means(log_as, {"policy_loss": policy_loss, "top_1": hits.sum() / moves}, moves)
+        return total
+
+    def _log_means(self, prefix: str, figures: dict[str, Tensor], positions: int) -> None:
+        """Log figures that are means over so many positions, which is their weight in the epoch's mean."""
+        named = {f"{prefix}_{name}": figure for name, figure in figures.items()}
+        self.log_dict(named, on_step=False, on_epoch=True, batch_size=positions, add_dataloader_idx=False)

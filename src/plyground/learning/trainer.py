@@ -1,113 +1,224 @@
-"""The Lightning trainer that every way of learning runs in."""
+"""`train`, the one entry point of training, and the Lightning trainer that it runs.
+
+A `Method` says what is learnt, and from which data. `replay_window`, `supervised` and `ppo` each define one.
+"""
 
 import ctypes
+import logging
+import os
 import platform
+import signal
+import sys
+import time
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import torch
-from pytorch_lightning import Callback, Trainer
+from lightning_fabric.plugins.environments.lightning import LightningEnvironment
+from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.strategies import DDPStrategy
+from pytorch_lightning.utilities.exceptions import SIGTERMException
 
-from plyground.learning.distributed import LocalDDP, quiet_lightning
-from plyground.learning.export import DIVERGED
-from plyground.learning.muon import Muon
+from plyground.games.game import Game
+from plyground.learning.export import DIVERGED, export
 from plyground.learning.settings import OptimiserSettings
 from plyground.models.devices import Device
 from plyground.models.folder import Model
 from plyground.models.torch_evaluator import network_of
 from plyground.networks.network import Network
-from plyground.system.console import progress
+from plyground.system.console import progress, say
 from plyground.system.errors import UserError
 from plyground.system.workers import usable_cores
 
 DEFAULT_THREADS = torch.get_num_threads()  # torch's own choice: the physical cores, or OMP_NUM_THREADS
+IGNORED_WARNINGS = ".*(does not have many workers|LeafSpec|available but not used|sync_dist=True|Tensor Cores)"
+SIGTERM_STATUS = 128 + signal.SIGTERM  # as a shell reports a process that the signal killed
 
 
-class ShowProgress(Callback):
-    """The bar opens when training starts, which under DDP is in another process."""
+@dataclass
+class Trained:
+    """The result of `train`."""
 
-    def __init__(self, label: str | None, steps: int) -> None:
-        self.label, self.steps, self.bar = label, steps, ExitStack()
-
-    def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        _keep_freed_memory()
-        self.advance = self.bar.enter_context(progress(self.label if trainer.is_global_zero else None, self.steps))
-
-    def on_train_batch_end(self, *_: Any) -> None:
-        self.advance(1)
-
-    def on_train_end(self, *_: Any) -> None:
-        self.bar.close()
-
-    def on_exception(self, trainer: Trainer, module: Any, exception: BaseException) -> None:
-        self.bar.close()
-        if isinstance(exception, KeyboardInterrupt):  # Lightning would turn Ctrl-C into an ordinary failure
-            raise exception
+    model: Model
+    """The network after the last step."""
+    figures: dict[str, float]
+    """The last epoch's losses, and whatever the method adds."""
+    seconds: float
+    """Spent in Lightning's loop."""
+    curve: list[dict[str, float]] = field(default_factory=list)
+    """Figures along the way, each with its `step`. Supervised learning and PPO record them."""
+    best: Model | None = None
+    """In supervised learning, the network that had the lowest validation loss."""
+    snapshots: list[Model] = field(default_factory=list)
+    """In supervised learning, the networks that were asked for along the way."""
 
 
-@contextmanager
-def new_trainer(settings: OptimiserSettings, device: Device, devices: int = 1, **options: Any) -> Iterator[Trainer]:
+class ModelAndCurve(NamedTuple):
+    model: Model
+    curve: list[dict[str, float]]
+
+
+class TrainingModule(LightningModule):
+    """A network with its loss. The progress bar runs to `steps`."""
+
+    network: Network
+    steps: int
+
+    def steps_done(self) -> int:
+        return self.global_step
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a method gives the trainer."""
+
+    module: TrainingModule
+    fit_options: dict[str, Any]
+    """Arguments of Lightning's `Trainer.fit`: the data, and any checkpoint to resume from."""
+    trainer_options: dict[str, Any]
+    """Arguments of Lightning's `Trainer`, such as the number of epochs."""
+    add_results: Callable[[Trained], None]
+    """Called at the end, to fill in what only the method knows."""
+    callbacks: Sequence[Callback] = ()
+    devices: int = 1
+
+
+class Method(Protocol):
+    """A way of learning."""
+
+    @property
+    def settings(self) -> OptimiserSettings: ...
+
+    def setup(self, game: Game, parent: Model, device: Device) -> Setup: ...
+
+
+def train(game: Game, parent: Model, method: Method, device: Device = "cpu", label: str | None = None) -> Trained:
+    """Train a copy of the parent's network by `method`, with a fresh optimiser. A `label` shows a progress bar.
+
+    Raises a UserError if training diverges. SIGTERM stops it after the current step, with a non-zero exit status.
+    """
+    setup = method.setup(game, parent, device)
+    started = time.perf_counter()
     with warnings.catch_warnings(), TemporaryDirectory() as scratch:
         quiet_lightning()
-        yield Trainer(
+        trainer = Trainer(
             accelerator=device,
-            devices=devices,
-            strategy=LocalDDP(Path(scratch)) if devices > 1 else "auto",
+            devices=setup.devices,
+            strategy=LocalDDP(Path(scratch)) if setup.devices > 1 else "auto",
             use_distributed_sampler=False,
-            precision=settings.precision,
-            gradient_clip_val=settings.gradient_clip,
+            precision=method.settings.precision,
+            gradient_clip_val=method.settings.gradient_clip,
             num_sanity_val_steps=0,
             logger=False,  # stages write metrics files, which `tracking` mirrors into MLflow
             enable_checkpointing=False,
             enable_progress_bar=False,
             enable_model_summary=False,
-            **options,
+            callbacks=[ShowProgress(label), ProcessHooks(), *setup.callbacks],
+            **setup.trainer_options,
         )
+        trainer.fit(setup.module, weights_only=True, **setup.fit_options)
+    seconds = time.perf_counter() - started
+    trained = Trained(export(setup.module.network, game, parent), logged_figures(trainer), seconds)
+    setup.add_results(trained)
+    return trained
 
 
 def trainable(model: Model, device: Device = "cpu") -> Network:
-    """The model's network, laid out in memory as it trains fastest. On MPS, batch norm fails with channels last."""
+    """The model's network, in the memory layout that trains fastest. On MPS, batch norm fails with channels last."""
     layout = torch.contiguous_format if device == "mps" else torch.channels_last
     return network_of(model).to(memory_format=layout)  # type: ignore[call-overload, no-any-return]
 
 
 def limit_threads(workers: int, processes: int = 1) -> None:
-    """Let training use as many cores as `workers` says, where 0 is all, shared among so many processes."""
+    """Let training use `workers` cores (0 is all of them), shared among so many processes."""
     cores = min(workers or usable_cores(), usable_cores(), DEFAULT_THREADS)
     torch.set_num_threads(max(1, cores // processes))
 
 
-def new_optimiser(network: Network, settings: OptimiserSettings, learning_rate: float) -> torch.optim.AdamW:
-    """AdamW, or Muon for the hidden layers and AdamW for the rest. Biases and scales have no weight decay."""
-    hidden = network.hidden_weights()
-    matrices = [parameter for parameter in network.parameters() if parameter.ndim > 1]
-    biases_and_scales = [parameter for parameter in network.parameters() if parameter.ndim <= 1]
-    groups: list[dict[str, Any]] = [
-        {"params": hidden},
-        {"params": [parameter for parameter in matrices if parameter not in set(hidden)]},
-        {"params": biases_and_scales, "weight_decay": 0.0},
-    ]
-    fused = matrices[0].device.type != "mps" and settings.precision == "32-true"  # or Lightning cannot clip
-    kind = Muon if settings.optimiser == "muon" else torch.optim.AdamW
-    return kind(groups, lr=learning_rate, weight_decay=settings.weight_decay, fused=fused)
-
-
 def logged_figures(trainer: Trainer) -> dict[str, float]:
+    """The means that the module logged in the latest epoch. Raises a UserError if one is not finite."""
     figures = {name: float(value) for name, value in trainer.callback_metrics.items()}
     if not all(map(isfinite, figures.values())):
         raise UserError(DIVERGED)
     return figures
 
 
-def _keep_freed_memory() -> None:
-    """glibc hands each step's activations back to the system, and faulting them in again slows the next step."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # option numbers, from malloc.h
-        libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 256 * 2**20)
-        libc.mallopt(mmap_threshold, 32 * 2**20)
+def quiet_lightning() -> None:
+    """Hide Lightning's banners, and its advice that does not apply to batches that are already in memory."""
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", message=IGNORED_WARNINGS)
+
+
+class ShowProgress(Callback):
+    """The progress bar. It opens only when training starts, which under DDP is in another process."""
+
+    def __init__(self, label: str | None) -> None:
+        self.label = label
+        self.bar = ExitStack()
+
+    def on_train_start(self, trainer: Trainer, module: Any) -> None:
+        self.shown = module.steps_done()
+        label = self.label if trainer.is_global_zero else None
+        self.advance = self.bar.enter_context(progress(label, module.steps - self.shown))
+
+    def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
+        if new_steps := module.steps_done() - self.shown:
+            self.advance(new_steps)
+            self.shown += new_steps
+
+    def on_train_end(self, trainer: Trainer, module: Any) -> None:
+        self.on_train_batch_end(trainer, module)
+        self.bar.close()
+
+    def on_exception(self, *_: Any) -> None:
+        self.bar.close()
+
+
+class ProcessHooks(Callback):
+    """Sets up the memory allocator and the exit status in each process that trains."""
+
+    def on_train_start(self, *_: Any) -> None:
+        """Make glibc keep freed memory. It would return each step's activations, only to fault them in again."""
+        if platform.libc_ver()[0] == "glibc":
+            libc = ctypes.CDLL(None)
+            libc.mallopt(-1, 256 * 2**20)  # M_TRIM_THRESHOLD in malloc.h
+            libc.mallopt(-3, 32 * 2**20)  # M_MMAP_THRESHOLD
+
+    def on_exception(self, trainer: Trainer, module: Any, exception: BaseException) -> None:
+        if isinstance(exception, KeyboardInterrupt):  # Lightning would turn Ctrl-C into an ordinary failure
+            raise exception
+        if isinstance(exception, SIGTERMException):  # a SystemExit without a status, which would mean success
+            say("Training was stopped by SIGTERM.")
+            exception.code = SIGTERM_STATUS
+
+
+class LocalDDP(DDPStrategy):
+    """Distributed data parallel training, in several processes on one machine.
+
+    The processes are spawned, since plain DDP would run the whole command again in each. They find each other
+    through a file in `folder`, since torch's own rendezvous listens on every network interface.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(start_method="spawn", cluster_environment=LightningEnvironment())
+        self.threads = torch.get_num_threads()
+        self.rendezvous = f"file://{(folder / 'ranks').as_posix()}"
+
+    def setup_distributed(self) -> None:
+        quiet_lightning()
+        torch.set_num_threads(self.threads)  # a spawned process would use every core
+        if sys.platform != "win32":
+            for library in ("GLOO", "NCCL"):
+                os.environ.setdefault(f"{library}_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+        self.set_world_ranks()
+        torch.distributed.init_process_group(
+            self._get_process_group_backend(), self.rendezvous, rank=self.global_rank, world_size=self.world_size
+        )
+        super().setup_distributed()

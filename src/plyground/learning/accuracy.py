@@ -1,4 +1,4 @@
-"""How often a network's favourite move is the one that was played."""
+"""Top-1 accuracy: how often a network's likeliest move is the one that was played."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,9 +15,10 @@ from plyground.system.errors import UserError
 def top_1_accuracy(
     model: Model, records: Sequence[GameRecord], examples_of: Callable[[list[GameRecord]], Examples]
 ) -> Estimate:
-    """The share of the positions that teach a move, passes included, in which the network's favourite is that move.
+    """The share of the positions with a policy target, passes included, in which the likeliest move is that target.
 
-    Its interval counts games, whose positions are much alike. Some record must teach a move.
+    The 95% interval treats games as the samples, because a game's positions are much alike. Raises a UserError if no
+    position has a policy target.
     """
     evaluate = OnnxEvaluator(model)
     tallies = []

@@ -1,4 +1,5 @@
-import copy
+"""Training on a window of self-play games."""
+
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,16 +9,13 @@ from support import FIXTURES
 
 import plyground
 from plyground.arena.error_rate import error_rate, solve_endgames
-from plyground.learning.data import ReplayWindow, draw_by_weight, evenly_spread
+from plyground.learning.batches import draw_by_weight
 from plyground.learning.export import random_model
-from plyground.learning.fit import fit
-from plyground.learning.muon import Muon
-from plyground.learning.schedule import peak_learning_rate, share_of_peak
+from plyground.learning.replay_window import ReplayTraining, ReplayWindow, evenly_spread, fit
 from plyground.learning.settings import TrainSettings
-from plyground.learning.trainer import new_optimiser, trainable
+from plyground.learning.trainer import train
 from plyground.models.folder import load_model
-from plyground.networks.network import Network
-from plyground.networks.settings import NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 from plyground.players.kinds import NETWORK_ALONE, network_player
 from plyground.records.examples import examples_from
 from plyground.records.shards import write_shards
@@ -26,17 +24,13 @@ from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.workers import Workers
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    torch.set_num_threads(1)
-
-
 def play_into(folder, game, model, games, simulations=16):
     records, _ = self_play(SelfPlay(game, model, SelfPlaySettings(games=games, simulations=simulations), 0), Workers())
     write_shards(folder, game, records)
     return records
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "optimiser"), [("resnet", "muon"), ("transformer", "adamw")])
 def test_both_networks_learn_the_tutorials_game_from_self_play(tictactoe, tmp_path, kind, optimiser):
     parent = random_model(tictactoe, NetworkSettings(kind=kind, blocks=1, channels=16), seed=0)
@@ -62,6 +56,7 @@ def test_a_model_trains_on_with_an_input_that_is_no_longer_the_default(connect4,
     assert (child.info.encoding, child.info.input_shape) == ("stones", parent.info.input_shape)
 
 
+@pytest.mark.slow
 def test_training_repeats_exactly_and_handles_thousands_of_actions(ring, tmp_path):
     parent = random_model(ring, NetworkSettings(blocks=1, channels=8), seed=0)
     play_into(tmp_path / "games", ring, parent, 50)
@@ -137,67 +132,17 @@ def test_ddp_processes_share_out_the_very_samples_that_one_would_draw(connect4, 
     assert torch.equal(torch.stack([first_batch(2, 0), first_batch(2, 1)], dim=1).flatten(0, 1), first_batch(1, 0))
 
 
-def test_muon_steps_as_torchs_own_does_on_a_matrix():
-    start, *gradients = torch.randn(4, 24, 40, generator=torch.Generator().manual_seed(0))
-    ours, theirs = start.clone().requires_grad_(), start.clone().requires_grad_()
-    shared = {"lr": 0.02, "weight_decay": 0.5}
-    oracle = torch.optim.Muon([theirs], momentum=0.9, adjust_lr_fn="match_rms_adamw", **shared)
-    for weights, optimiser in ((ours, Muon([ours], **shared)), (theirs, oracle)):
-        for gradient in gradients:
-            weights.grad = gradient.clone()
-            optimiser.step()
-    assert (ours - theirs).norm() < 0.02 * (theirs - start).norm()  # theirs rounds to 16 bits
-
-
-def test_the_schedules():
-    settings = TrainSettings(learning_rate=0.4, final_learning_rate=0.2, schedule_generations=5, max_window=6)
-    assert [peak_learning_rate(settings, generation) for generation in (1, 3, 5, 9)] == pytest.approx(
-        [0.4, 0.3, 0.2, 0.2]
-    )
-    assert [share_of_peak(step, 1000) for step in (0, 500, 1000)] == pytest.approx([0.02, 0.525, 0.05])
-    assert [settings.window_at(generation) for generation in (1, 3, 4, 12, 20)] == [1, 2, 3, 5, 6]
-
-
-@pytest.mark.parametrize("optimiser", ["muon", "adamw"])
-def test_an_optimiser_carries_on_from_its_saved_state(model, optimiser):
-    def stepped(network, saved=None):
-        made = new_optimiser(network, TrainSettings(optimiser=optimiser), 0.01)
-        if saved:
-            made.load_state_dict(copy.deepcopy(saved))
-        return made
-
-    def step(network, made):
-        made.zero_grad()
-        sum(output.square().sum() for output in network(planes)).backward()
-        made.step()
-
-    planes, network = torch.rand(4, *model.info.input_shape), trainable(model)
-    step(network, first := stepped(network))
-    resumed = copy.deepcopy(network)
-    step(resumed, stepped(resumed, first.state_dict()))
-    step(network, first)
-    assert all(map(torch.equal, network.parameters(), resumed.parameters()))
-
-
-@pytest.mark.parametrize(
-    ("game", "settings", "others"),
-    [
-        ("go9", {"channels": 4}, {"policy_head.weight", "value_head.2.weight"}),
-        ("connect4", {"kind": "transformer"}, {"trunk.places", "policy_head.weight", "value_head.2.weight"}),
-        ("chess", {"kind": "nnue", "encoding": "views"}, {"trunk.by_cell", "trunk.by_plane", "value_head.weight"}),
-    ],
-)
-def test_muon_takes_the_hidden_layers_whatever_their_size(game, settings, others):
-    game, settings = plyground.game(game), NetworkSettings(**settings)
-    network = Network(settings, game.encoding(settings.encoding or game.default_encoding).shape, game.actions)
-    names = {parameter: name for name, parameter in network.named_parameters()}
-    hidden, rest, _ = new_optimiser(network, TrainSettings(), 0.01).param_groups
-    assert {names[parameter] for parameter in rest["params"]} == others
-    assert len(hidden["params"]) == sum(parameter.ndim > 1 for parameter in names) - len(others)
-
-
 @pytest.mark.parametrize("share", [0.001, 0.04, 0.3, 0.4, 0.45, 0.5])
 def test_the_validation_share_is_not_rounded(share):
     held_out = evenly_spread(1000, share)
     assert (held_out.sum(), held_out[0]) == (round(1000 * share), True)
     assert not (held_out[1:] & held_out[:-1]).any()
+
+
+def test_training_reads_the_window_from_its_folders(connect4, model, tmp_path):
+    play_into(tmp_path / "games", connect4, model, 8)
+    folders = [tmp_path / "games"]
+    trained = train(connect4, model, ReplayTraining(folders, TrainSettings(), 0, 0.01))
+    child, figures = fit(connect4, model, ReplayWindow(connect4, "stones", folders, TrainSettings(), 0), 0.01, "cpu")
+    assert trained.model == child
+    assert trained.figures | {"samples_per_second": 0} == figures | {"samples_per_second": 0}

@@ -1,70 +1,25 @@
-"""Cloning and PPO, on the tutorial's game, since both work for any."""
+"""PPO: its games, its advantages and its objective."""
+
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 import torch
 
 import plyground
-from plyground.learning.cloning import clone
-from plyground.learning.experience import experience_from, generalised_advantages
+from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.export import random_model
 from plyground.learning.losses import squared_error
-from plyground.learning.ppo import clipped_objective, reinforce
-from plyground.learning.prediction import top_1_accuracy
-from plyground.learning.settings import CloneSettings, PpoSettings
-from plyground.learning.sparring import Sparring, spar
-from plyground.learning.trainer import trainable
-from plyground.networks.settings import NetworkSettings
+from plyground.learning.ppo import PpoTraining, clipped_objective, experience_from, generalised_advantages, reinforce
+from plyground.learning.settings import PpoSettings
+from plyground.learning.trainer import train, trainable
+from plyground.learning.trajectories import TrajectoryJob, collect_trajectories
 from plyground.players.kinds import NETWORK_ALONE, network_player
 from plyground.records.record import GameRecord
-from plyground.records.shards import write_shards
-from plyground.records.stream import GameStream
 from plyground.system.workers import Workers
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_thread():
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(threads)
-
-
-@pytest.fixture(scope="module")
-def novice(tictactoe):
-    return random_model(tictactoe, NetworkSettings(blocks=1, channels=16, heads="cells"), seed=0)
-
-
-@pytest.fixture(scope="module")
-def stream(tictactoe, novice, tmp_path_factory):
-    """Games of unknown result, in which the one move to learn is the centre, after random moves elsewhere."""
-    rng, records = np.random.default_rng(0), [GameRecord(source="centre") for _ in range(300)]
-    for record in records:
-        for move in rng.permutation([0, 1, 2, 3, 5, 6, 7, 8])[: rng.integers(2, 5)].tolist():
-            record.add_unlabelled_move(move)
-        record.add_played_move(4)
-    write_shards(folder := tmp_path_factory.mktemp("games") / "shards", tictactoe, records)
-    return GameStream(tictactoe, novice.info.encoding, [folder], validation_share=0.2)
-
-
-def test_cloning_learns_held_out_moves_without_results(tictactoe, novice, stream):
-    (held_out,) = stream.held_out().values()
-    settings = CloneSettings(samples=3000, batch_size=32)
-    (model, curve), _, (snapshot,) = clone(novice, stream, held_out, settings, 0, "cpu", [0.1])
-    assert (
-        top_1_accuracy(novice, held_out, stream.examples).high
-        < 0.9
-        < top_1_accuracy(model, held_out, stream.examples).low
-    )
-    assert len({novice.digest, snapshot.digest, model.digest}) == 3
-    assert [point["step"] for point in curve] == list(range(320, 3201, 320))
-
-
-def test_a_pass_over_the_stream_has_every_game_but_the_held_out(stream):
-    pools, (held_out,) = stream.pools(np.random.default_rng(0)), stream.held_out().values()
-    assert len(next(pools)) + len(next(pools)) == 300 - len(held_out) < 280
-
-
+@pytest.mark.slow
 def test_ppo_learns_from_nothing(tictactoe, novice):
     settings = PpoSettings(moves=10_000, games=100, learning_rate=5e-3, batch_size=128, freeze_every=3)
     (model, curve), _ = reinforce(tictactoe, novice, settings, 0, Workers(1))
@@ -84,7 +39,7 @@ def test_interleaved_ppo_also_learns_the_games(tictactoe, novice, stream):
 
 def test_the_network_that_played_gives_every_move_a_ratio_of_one(tictactoe, novice):
     frozen = random_model(tictactoe, novice.info.network, seed=1)
-    games = spar(Sparring(tictactoe, novice, frozen, 0.5, seed=0), range(20), Workers(1))
+    games = collect_trajectories(TrajectoryJob(tictactoe, novice, frozen, 0.5, seed=0), range(20), Workers(1))
     assert {game.frozen_side for game in games} == {None, 0, 1}
     experience = experience_from(tictactoe, novice.info.encoding, games, 1.0, 1.0)
     logits, _ = trainable(novice).eval()(experience.planes.float())
@@ -103,3 +58,11 @@ def test_advantages_clipping_and_masking_by_hand():
     ratios, advantages = torch.tensor([1.5, 0.5, 1.5, 0.5]), torch.tensor([1.0, 1.0, -1.0, -1.0])
     assert clipped_objective(ratios, advantages, 0.2) == pytest.approx((1.2 + 0.5 - 1.5 - 0.8) / 4)
     assert squared_error(torch.tensor([1.0, 5.0]), torch.tensor([3.0, np.nan])) == 4
+
+
+def test_progress_is_counted_in_moves(tictactoe, novice, monkeypatch):
+    advances = []
+    monkeypatch.setattr("plyground.learning.trainer.progress", lambda label, total: nullcontext(advances.append))
+    trained = train(tictactoe, novice, PpoTraining(PpoSettings(moves=100, games=8, epochs=1), 0, Workers(1)))
+    assert (sum(advances), len(advances)) == (100, len(trained.curve))
+    assert trained.figures["moves_per_second"] > 0

@@ -1,0 +1,146 @@
+"""AlphaZero's training step: one epoch over samples from the replay window, the latest generations' self-play games.
+
+The policy learns what the search preferred, and the value learns how the game ended.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from pytorch_lightning import LightningDataModule
+from torch.utils.data import DataLoader, Dataset
+
+from plyground.games.arrays import Ints
+from plyground.games.game import Game
+from plyground.learning.batches import Batch, draw_by_weight, to_batch
+from plyground.learning.losses import AlphaZeroModule
+from plyground.learning.settings import TrainSettings
+from plyground.learning.trainer import Setup, Trained, train, trainable
+from plyground.models.devices import Device
+from plyground.models.folder import Model
+from plyground.records.examples import Examples, examples_from
+from plyground.records.shards import read_columns, shards_in
+from plyground.system.errors import UserError
+
+
+@dataclass(frozen=True)
+class ReplayTraining:
+    """The method of `train` for self-play. `folders` has one folder of games for each generation, oldest first."""
+
+    folders: Sequence[Path]
+    settings: TrainSettings
+    seed: int
+    learning_rate: float
+    """The peak of this generation's schedule."""
+    window: "ReplayWindow | None" = None
+    """The games, if they are already in memory. The folders are then not read."""
+
+    def setup(self, game: Game, parent: Model, device: Device) -> Setup:
+        window = self.window or ReplayWindow(game, parent.info.encoding, self.folders, self.settings, self.seed)
+        module = AlphaZeroModule(trainable(parent, device), self.settings, self.learning_rate, window.steps)
+        samples = window.steps * self.settings.batch_size
+
+        def add_results(trained: Trained) -> None:
+            trained.figures |= {
+                "learning_rate": self.learning_rate,
+                "window_positions": len(window.training),
+                "samples": samples,
+                "samples_per_new_position": samples / window.new_positions,
+                "samples_per_second": samples / trained.seconds,
+            }
+
+        return Setup(module, {"datamodule": window}, {"max_epochs": 1}, add_results, devices=self.settings.devices)
+
+
+class ReplayWindow(LightningDataModule):
+    """The examples from the games in `folders`, oldest first. The newest games decide the number of `steps`.
+
+    A share of each shard's games is held out, whole and in every generation: positions of one game share a result, so
+    a split by position would let a value head pass by memorising games. Validation compares the newest held-out games
+    (`held_out`) with as many of the newest training games (`seen`).
+    """
+
+    def __init__(self, game: Game, encoding: str, folders: Sequence[Path], settings: TrainSettings, seed: int) -> None:
+        super().__init__()
+        self.settings = settings
+        self.seed = seed
+        self.symmetries = game.symmetries_for(encoding)
+        self.shape = game.encoding(encoding).shape
+        self.new_positions = 0
+        search_share = settings.search_value_share
+        training = []
+        held_out = []
+        seen = []
+        for folder in folders:
+            for shard in shards_in(folder):
+                games = read_columns(shard, game)
+                is_held_out = evenly_spread(len(games), settings.validation_share)
+                follows_held_out = np.append(False, is_held_out[:-1])
+                try:
+                    training.append(examples_from(game, encoding, games.filter(~is_held_out), search_share))
+                    if folder == folders[-1]:
+                        held_out.append(examples_from(game, encoding, games.filter(is_held_out), search_share))
+                        seen.append(examples_from(game, encoding, games.filter(follows_held_out), search_share))
+                        self.new_positions += len(training[-1])
+                except UserError as error:
+                    raise UserError(f"{shard}: {error}") from None
+        if self.new_positions == 0:
+            raise UserError(f"{folders[-1]} has too few games to train on.")
+        self.held_out = Examples.join(held_out)
+        self.seen = Examples.join(seen)
+        window = Examples.join(training)
+        training.clear()  # or merging would hold the window in memory three times over
+        self.training = window.merged() if settings.merge_repeats else window
+        self.steps = ceil(self.new_positions * settings.samples_per_position / settings.batch_size)
+
+    def train_dataloader(self) -> DataLoader[Batch]:
+        """`steps` batches. Every device draws the same samples, and keeps its own share of each batch."""
+        rng = np.random.default_rng(self.seed)
+        rows = draw_by_weight(self.training, self.steps * self.settings.batch_size, rng)
+        choices = rng.integers(len(self.symmetries.cells) if self.settings.augment else 1, size=len(rows))
+        share = slice(self.trainer.global_rank if self.trainer else 0, None, self.settings.devices)
+        return DataLoader(Batches(self, self.training, rows[share], choices[share]), batch_size=None)
+
+    def val_dataloader(self) -> list[DataLoader[Batch]]:
+        return [
+            DataLoader(Batches(self, games, np.arange(len(games)), np.zeros(len(games), np.int64)), batch_size=None)
+            for games in (self.held_out, self.seen)
+        ]
+
+
+@dataclass(eq=False)
+class Batches(Dataset[Batch]):
+    """The chosen rows under their chosen symmetries, a batch at a time: collating single rows would cost far more."""
+
+    data: ReplayWindow
+    examples: Examples
+    rows: Ints
+    choices: Ints
+
+    @property
+    def size(self) -> int:
+        return self.data.settings.batch_size // self.data.settings.devices
+
+    def __len__(self) -> int:
+        return ceil(len(self.rows) / self.size)
+
+    def __getitem__(self, index: int) -> Batch:
+        part = slice(index * self.size, (index + 1) * self.size)
+        return to_batch(self.examples.take(self.rows[part]), self.data.symmetries, self.choices[part], self.data.shape)
+
+
+def evenly_spread(count: int, share: float) -> NDArray[np.bool_]:
+    """A mask that picks this share of `count` items, rounded up, at even steps from the first item on."""
+    picked_so_far = np.floor(np.arange(count) * share + 1e-9)
+    return np.diff(picked_so_far, prepend=-1) > 0
+
+
+def fit(
+    game: Game, parent: Model, data: ReplayWindow, learning_rate: float, device: Device, label: str | None = None
+) -> tuple[Model, dict[str, float]]:
+    """`train` on a window that is already in memory. Returns the new model and its figures."""
+    trained = train(game, parent, ReplayTraining((), data.settings, data.seed, learning_rate, data), device, label)
+    return trained.model, trained.figures
