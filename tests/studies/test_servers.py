@@ -19,6 +19,8 @@ from plyground.tracking.mirror import Mirror
 from plyground.tracking.settings import TrackingSettings
 from plyground.tracking.store import Store
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def postgres():

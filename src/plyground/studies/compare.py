@@ -17,8 +17,7 @@ from plyground.stats.means import Mean
 from plyground.system.errors import UserError
 from plyground.system.files import read_json
 from plyground.system.seeds import derive_seed
-from plyground.tracking.download import download_model
-from plyground.tracking.runs import find_runs
+from plyground.tracking.runs import download_model, find_runs
 
 MAX_ENTRANTS = 40
 
@@ -31,7 +30,7 @@ class Entrant(NamedTuple):
 
 
 def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dict[str, Any]:
-    """Every model searches as `evaluate` says. Elo is from the mean of the field."""
+    """Play `games` between each two of the wanted runs or models, searching as `evaluate` says. The mean Elo is 0."""
     entrants = _entrants(params, wanted)
     played = {ModelInfo.parse(read_json(entrant.folder / INFO), entrant.name).game for entrant in entrants}
     if len(played) > 1:
@@ -52,7 +51,8 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
     with params.match_pool() as workers:
         results = play_matches(matches, workers, "Round robin")
     pairings = [result.pairing(a, b) for (a, b), result in zip(pairs, results, strict=True)]
-    ratings, differing = fit_ratings(pairings, anchor=None), _differing(entrants)
+    ratings = fit_ratings(pairings, anchor=None)
+    differing = _differing(entrants)
     runs = [{"run": name, **ratings[name].as_dict("elo"), "params": differing[name]} for name in players]
     return {
         "game": game.name,
@@ -66,18 +66,17 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
 
 def _entrants(params: Params, wanted: Sequence[str]) -> list[Entrant]:
     models = [text for text in wanted if text.startswith(MODEL_URIS) or text == "default" or Path(text, INFO).is_file()]
-    names, store = [text for text in wanted if text not in models], project_store(params)
+    names = [text for text in wanted if text not in models]
+    store = project_store(params)
     runs = find_runs(store, names) if names else []
     count = len(runs) + len(set(models))
     if not 2 <= count <= MAX_ENTRANTS:
         raise UserError(f"A comparison takes from 2 to {MAX_ENTRANTS} different runs or models, and this has {count}.")
     taken = [run.name for run in runs] + models
-    entrants = [
-        Entrant(
-            run.name if taken.count(run.name) == 1 else run.run_id[:8], download_model(store, run.model_uri), run.params
-        )
-        for run in runs
-    ]
+    entrants = []
+    for run in runs:
+        name = run.name if taken.count(run.name) == 1 else run.run_id[:8]
+        entrants.append(Entrant(name, download_model(store, run.model_uri), run.params))
     game = load_game(params.game)
     return entrants + [Entrant(text, locate_model(game, text, params), {}) for text in dict.fromkeys(models)]
 
@@ -94,7 +93,7 @@ def _differing(entrants: Sequence[Entrant]) -> dict[str, dict[str, str]]:
 def _by_setting(
     entrants: Sequence[Entrant], ratings: dict[str, Estimate], differing: dict[str, dict[str, str]]
 ) -> list[dict[str, Any]]:
-    """Runs that differ only in their seed, best first, each with its gap to the best. One run has no interval."""
+    """A row for each group of runs that differ only in seed, best first. A group of one run has no interval."""
     groups: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
     for entrant in entrants:
         if entrant.params:
@@ -106,8 +105,9 @@ def _by_setting(
         means[setting] = Mean.of([elo.value for elo in elos], max((elo.high - elo.value) / Z for elo in elos) ** 2)
     order = sorted(means, key=lambda setting: -means[setting].value)
     pairs = len(order) * (len(order) - 1) // 2  # the best is known only afterwards, so every pair is a comparison
-    return [
-        {"params": dict(setting), "runs": list(groups[setting].values()), **means[setting].as_dict("elo")}
-        | (means[setting].minus(means[order[0]]).as_dict("gap", pairs) if rank else {})
-        for rank, setting in enumerate(order)
-    ]
+    rows = []
+    for rank, setting in enumerate(order):
+        row = {"params": dict(setting), "runs": list(groups[setting].values()), **means[setting].as_dict("elo")}
+        gap = means[setting].minus(means[order[0]]).as_dict("gap", pairs) if rank > 0 else {}
+        rows.append(row | gap)
+    return rows

@@ -25,6 +25,8 @@ from plyground.system.files import digest, digest_path
 
 @dataclass(frozen=True)
 class Design:
+    """A study that is ready to run: what varies, how a setting is tried, and what the `current` setting is."""
+
     kind: Literal["play", "training", "grid"]
     game: Game
     settings: StudySettings
@@ -33,52 +35,54 @@ class Design:
     plan: Plan
     current: Setting
     replays: int
-    """The seeds that each compared setting is measured on."""
+    """How many seeds each compared setting is measured on."""
     combinations: list[Setting] = field(default_factory=list)
     """A grid's settings."""
 
     def parameters(self) -> dict[str, Any]:
-        """What stays the same if the study is run further."""
+        """The study's parameters for MLflow and the report: those that stay the same if it is run further."""
         fixed = self.settings.model_dump(
             exclude={"space", "trials", "finalists", "confirmation_seeds", "confirmation_games"}
         )
         return {"study": self.kind, **fixed, **{f"space.{key}": repr(values) for key, values in self.space.items()}}
 
     def outline(self, places: Sequence[str | None]) -> dict[str, Any]:
-        """It changes whenever the study has to run again. The stores' addresses may hold passwords, so are hashed."""
+        """A summary that changes whenever the study must rerun. `places` are hashed, as URLs may hold passwords."""
         report = sources_of("sweep", self.game, "studies")
         return {"name": self.plan.name, **self.settings.model_dump(), "rest": digest(json.dumps([places, report]))}
 
 
 def design_study(params: Params) -> Design:
+    """The play or training study that the `sweep` section describes. Its trial 0 is the current setting."""
     check(params)
-    game, kind = load_game(params.game), params.sweep.study
+    game = load_game(params.game)
+    kind = params.sweep.study
     settings: StudySettings = getattr(params.sweep, kind)
-    space, opponent = read_space(params, kind, settings.space), _opponent(params, settings)
+    space = read_space(params, kind, settings.space)
+    opponent = _opponent(params, settings)
     if kind == "play":
         try:
             model = load_model(locate_model(game, params.sweep.play.model, params), game)
         except UserError as error:
             raise UserError(f"sweep.play.model: {str(error).replace('say model=', 'set it to ')}") from None
-        trials, base, replays = PlayTrials(params, model, opponent), params, 1
+        trials = PlayTrials(params, model, opponent)
+        base = params
+        replays = 1
     else:
         trials, base = _training_trials(params, opponent, params.sweep.training.compute)
         replays = params.sweep.training.confirmation_seeds
     current = setting_of(base, list(space))
-    plan = Plan(
-        _name(kind, trials, settings, space, opponent, params),
-        [(current, params.seed)],
-        settings.trials,
-        settings.games,
-    )
+    name = _name(kind, trials, settings, space, opponent, params)
+    plan = Plan(name, [(current, params.seed)], settings.trials, settings.games)
     return Design(kind, game, settings, trials, space, plan, current, replays)
 
 
 def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
-    """Seed by seed, so that asking for more seeds later only adds trials."""
+    """A grid over the `KEY=A,B` options. It runs seed by seed, so that asking for more seeds only adds trials."""
     check(params)
     settings = params.sweep.training
-    (space, combinations), opponent = read_grid(params, options, seeds), _opponent(params, settings)
+    space, combinations = read_grid(params, options, seeds)
+    opponent = _opponent(params, settings)
     trials, base = _training_trials(params, opponent, None if "selfplay.games" in space else settings.compute)
     fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
     plan = Plan(_name("grid", trials, settings, space, opponent, params), fixed, len(fixed), settings.games)
@@ -101,7 +105,7 @@ def _training_trials(params: Params, opponent: Player, compute: int | None) -> t
 def _name(
     kind: str, trials: Trials, settings: StudySettings, space: Distributions, opponent: Player, params: Params
 ) -> str:
-    """The same question has the same name, which is how a study resumes and how two processes share it."""
+    """A name made from all that decides the results. That is how a study resumes, and how processes share it."""
     files = files_of(opponent.game, settings.opponent, partial(locate_model, params=params))
-    question = [trials.identity(), settings.opponent, list(map(digest_path, files)), settings.games, repr(space)]
-    return f"{opponent.game.name}-{kind}-{digest(json.dumps(question))[:6]}"
+    identity = [trials.identity(), settings.opponent, list(map(digest_path, files)), settings.games, repr(space)]
+    return f"{opponent.game.name}-{kind}-{digest(json.dumps(identity))[:6]}"

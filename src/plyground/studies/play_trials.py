@@ -14,7 +14,7 @@ from plyground.stages.fingerprints import sources_of
 from plyground.stages.params import Params
 from plyground.stats.elo import IMAGINED_GAMES, fit_logistic
 from plyground.studies.space import SEARCH_KEYS, Setting, setting_of, with_setting
-from plyground.studies.trials import Attempt, Outcome, Plan, Result, Trials
+from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.workers import Workers
 
 SIMULATIONS = "evaluate.simulations"
@@ -29,25 +29,17 @@ class PlayTrials(Trials):
     model: Model
     opponent: Player
 
-    def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
-        searches = [with_setting(self.params, attempt.setting).evaluate for attempt in attempts]
-        matches = [
-            Match(
-                (network_player(self.opponent.game, self.model, search, self.params.device), self.opponent),
-                plan.games,
-                attempt.seed,
-            )
-            for attempt, search in zip(attempts, searches, strict=True)
-        ]
-        return [
-            Outcome(
-                score=result.score,
-                cost=search.simulations,
-                samples=result.pair_scores,
-                figures={"independent_pairs": result.independent_pairs},
-            )
-            for search, result in zip(searches, play_matches(matches, workers, "Trials"), strict=True)
-        ]
+    def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
+        searches = [with_setting(self.params, trial.setting).evaluate for trial in attempts]
+        matches = []
+        for trial, search in zip(attempts, searches, strict=True):
+            player = network_player(self.opponent.game, self.model, search, self.params.device)
+            matches.append(Match((player, self.opponent), plan.games, trial.seed))
+        outcomes = []
+        for search, result in zip(searches, play_matches(matches, workers, "Trials"), strict=True):
+            figures: dict[str, float] = {"independent_pairs": result.independent_pairs}
+            outcomes.append(Outcome(CHECKPOINTS, result.score, search.simulations, result.pair_scores, figures))
+        return outcomes
 
     def identity(self) -> dict[str, Any]:
         code = sources_of("play_trials", self.opponent.game, "studies")
@@ -61,11 +53,13 @@ class PlayTrials(Trials):
         options = ",".join(f"{key}={value}".lower() for key, value in values.items() if key != "top_k" or value)
         return f"mcts:model={self.params.sweep.play.model},{options}"
 
-    def merits(self, results: Sequence[Result]) -> list[float]:
-        """The score above what is usual at the trial's cost. By score alone, the dearest trials would win."""
-        scores, costs = np.array([result.score for result in results]), np.log2([result.cost for result in results])
+    def selection_scores(self, results: Sequence[Result]) -> list[float]:
+        """Each score, less a logistic fit of score to cost. By score alone, the costliest trials would win."""
+        scores = np.array([result.score for result in results])
+        costs = np.log2([result.cost for result in results])
         if len(set(costs)) > 1:
-            design, pairs = np.column_stack([np.ones(len(costs)), costs]), np.array([len(r.samples) for r in results])
+            design = np.column_stack([np.ones(len(costs)), costs])
+            pairs = np.array([len(result.samples) for result in results])
             curve, _ = fit_logistic(design, scores * pairs + IMAGINED_GAMES / 2, pairs + IMAGINED_GAMES)
             scores -= 1 / (1 + np.exp(-design @ curve))
         return list(scores)

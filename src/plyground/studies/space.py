@@ -1,4 +1,4 @@
-"""Search spaces and grids: which keys vary, over what, and whether every such run could work."""
+"""Search spaces and grids: which keys vary, over which values, and whether every such run could work."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -31,6 +31,7 @@ MAY_VARY = {
 
 
 def with_setting(params: Params, setting: Setting, origin: str = "This setting") -> Params:
+    """A copy of the parameters with the setting applied. If it is invalid, the UserError names `origin`."""
     document: Any = params.model_dump(exclude={"sweep"}) | {"sweep": params.sweep}
     for key, value in setting.items():
         assign(document, key, value)
@@ -41,17 +42,19 @@ def with_setting(params: Params, setting: Setting, origin: str = "This setting")
 
 
 def setting_of(params: Params, keys: Sequence[str]) -> Setting:
+    """The values that these dotted keys have in the parameters."""
     return {key: params.of_the_run()[key] for key in keys}
 
 
 def describe(setting: Setting) -> str:
+    """The setting as "key=value, key=value"."""
     return ", ".join(
         f"{key}={value:.4g}" if isinstance(value, float) else f"{key}={value}" for key, value in setting.items()
     )
 
 
 def read_space(params: Params, kind: str, space: Space) -> Distributions:
-    """Each end of each range is tried on the parameters, so that a bad space is refused before any trial."""
+    """Each key's Optuna distribution. Both ends of each range are checked, so a bad space fails before any trial."""
     origin = f"sweep.{kind}.space"
     dimensions = _by_full_key([(name, dimension) for name, dimension in space.items() if dimension], kind, origin)
     if not dimensions:
@@ -62,7 +65,7 @@ def read_space(params: Params, kind: str, space: Space) -> Distributions:
 
 
 def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distributions, list[Setting]]:
-    """The space, and every combination in it."""
+    """The space that the `KEY=A,B` options describe, and every combination in it."""
     named = []
     for option in options:
         name, equals, values = (part.strip() for part in option.partition("="))
@@ -97,7 +100,7 @@ def _by_full_key(named: Sequence[tuple[str, Any]], kind: str, origin: str) -> Ma
 
 
 def _full_key(name: str, kind: str, origin: str) -> str:
-    """A name without its section means the first key that has it: `c_puct` is the study's own."""
+    """The dotted key. A name without a section, such as `c_puct`, means the first such key that the study may vary."""
 
     def among(keys: Sequence[str]) -> str | None:
         return next((key for key in keys if name in (key, key.partition(".")[2])), None)

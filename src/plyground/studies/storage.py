@@ -1,24 +1,50 @@
-"""Optuna's database: SQLite beside the MLflow store, or any URL. Several processes may share it."""
+"""Optuna's database, and a study in it as a queue of trials that several processes can share.
 
+A trial whose process died is claimed again under its own number, with its own setting and seed. So a study that
+was killed ends with no trial failed, stuck or repeated.
+"""
+
+import socket
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import optuna
+import psutil
 from filelock import FileLock
-from optuna.exceptions import StorageInternalError
+from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
+from optuna.pruners import BasePruner
+from optuna.samplers import TPESampler
 from optuna.storages import BaseStorage, RDBStorage
+from optuna.study import StudyDirection
+from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
+from plyground.studies.space import Distributions, Setting, contains
+from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial
 from plyground.system.databases import check_database, engine_options, place_of, sqlite_url
 from plyground.system.errors import UserError
+from plyground.system.seeds import derive_seed
 
 DATABASE = "optuna.db"
 ADVISORY_LOCK = int.from_bytes(b"plyg")
+RANDOM_TRIALS = 8  # before the TPE sampler takes over
+MIN_TRIALS_FOR_MEDIAN = 3
+STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
+OWNER = "owner"
+HEARTBEAT = "heartbeat"
+SECONDS_BETWEEN_HEARTBEATS = 10
+SECONDS_OF_SILENCE = 60  # after which a trial counts as abandoned
 
 
 class Storage:
+    """The database at `url`, or else an SQLite file in `folder`."""
+
     backend: BaseStorage
 
     def __init__(self, folder: Path, url: str | None) -> None:
@@ -28,12 +54,13 @@ class Storage:
 
     @contextmanager
     def open(self) -> Iterator[None]:
-        """Connect. A failure of the database, now or later in the block, becomes one message."""
+        """Connect. A failure of the database, now or later in the block, becomes a UserError."""
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         try:
             check_database(self.url)
             with self.exclusive():  # two first connections would both create the tables
-                self.backend = backend = RDBStorage(self.url, engine_options(self.url))
+                backend = RDBStorage(self.url, engine_options(self.url))
+            self.backend = backend
             yield
             backend.engine.dispose()
         except (SQLAlchemyError, StorageInternalError) as error:
@@ -45,7 +72,7 @@ class Storage:
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        """One process at a time: on this machine, and with PostgreSQL on any. A killed holder lets go."""
+        """Lock out other processes: on this machine, and with PostgreSQL on any. Killing the holder frees the lock."""
         with self.lock:
             if not self.url.startswith("postgresql"):
                 yield
@@ -57,3 +84,171 @@ class Storage:
                     yield
             finally:
                 engine.dispose()
+
+
+class MedianPruner(BasePruner):
+    """Prunes a trial that scores below the others' median, from half-way on.
+
+    Optuna's own counts only finished trials, and so prunes none of those that started together.
+    """
+
+    def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
+        step = trial.last_step or 0
+        curves = (
+            other.intermediate_values for other in study.get_trials(deepcopy=False) if other.number != trial.number
+        )
+        others = [curve[step] for curve in curves if step in curve]
+        return (
+            step >= CHECKPOINTS // 2
+            and len(others) >= MIN_TRIALS_FOR_MEDIAN
+            and trial.intermediate_values[step] < median(others)
+        )
+
+
+class TrialQueue:
+    """One Optuna study, whose trials a process claims, records at each checkpoint and ends."""
+
+    def __init__(self, storage: Storage, plan: Plan, space: Distributions, cost_is_an_objective: bool) -> None:
+        self.storage = storage
+        self.plan = plan
+        self.space = space
+        self.objectives = 2 if cost_is_an_objective else 1
+        self.claimed: dict[int, Trial] = {}
+        self.heartbeat_seen_at: dict[tuple[int, Any], float] = {}
+        with storage.exclusive():
+            self.study = optuna.create_study(
+                storage=storage.backend,
+                study_name=plan.name,
+                directions=[StudyDirection.MAXIMIZE, StudyDirection.MINIMIZE][: self.objectives],
+                pruner=MedianPruner(),
+                load_if_exists=True,
+            )
+        self.study_id = storage.backend.get_study_id_from_name(plan.name)
+
+    def results(self) -> list[Result]:
+        """The finished trials. Any beyond the plan are those of a longer study, and are left out."""
+        return [_result(trial) for trial in self._trials()[: self.plan.total] if trial.state.is_finished()]
+
+    def claim(self) -> RunningTrial | None:
+        """An abandoned trial, or else a new one, or None if other processes have all that are left."""
+        with self.storage.exclusive():
+            started = [trial for trial in self._trials() if trial.state != TrialState.WAITING]
+            for trial in started[: self.plan.total]:
+                if trial.state == TrialState.RUNNING and trial.number not in self.claimed and self._is_abandoned(trial):
+                    return self._take(trial.number)
+            return self._take(self.study.ask().number) if len(started) < self.plan.total else None
+
+    def record(self, number: int, outcome: Outcome) -> None:
+        """Store a claimed trial's outcome at a checkpoint."""
+        trial = self.claimed[number]
+        figures = ("score", "cost", "samples", "figures", "failure")
+        is_new = outcome.checkpoint not in self._trials()[number].intermediate_values
+        with suppress(UpdateFinishedTrialError):  # this process was silent so long that another did the trial
+            trial.set_user_attr("outcome", {name: getattr(outcome, name) for name in figures})
+            if self.objectives == 1 and is_new and not outcome.failure:
+                trial.report(outcome.score, outcome.checkpoint)
+
+    def end_or_continue(self, number: int, outcome: Outcome) -> bool:
+        """End a recorded trial if it is over or should be pruned. Returns whether it continues."""
+        values = None
+        if outcome.failure:
+            state = TrialState.FAIL
+        elif outcome.checkpoint == CHECKPOINTS:
+            state = TrialState.COMPLETE
+            values = [outcome.score, outcome.cost][: self.objectives]
+        elif number >= len(self.plan.fixed) and self.claimed[number].should_prune():
+            state = TrialState.PRUNED
+        else:
+            return True
+        with suppress(UpdateFinishedTrialError):
+            self.study.tell(self.claimed.pop(number), values, state, skip_if_finished=True)
+        return False
+
+    @contextmanager
+    def heartbeats(self) -> Iterator[None]:
+        """Within the block, a thread keeps showing that the claimed trials are still being worked on."""
+
+        def beat() -> None:
+            while not stop.wait(SECONDS_BETWEEN_HEARTBEATS):
+                for number in list(self.claimed):
+                    with suppress(Exception):  # it has just finished, or the main thread will meet the same fault
+                        self.storage.backend.set_trial_user_attr(self._id(number), HEARTBEAT, time.time())
+
+        stop = threading.Event()
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
+
+    def _is_abandoned(self, trial: FrozenTrial) -> bool:
+        """Whether its owner is dead or has sent no heartbeat for long, by our clock: machines' clocks may differ."""
+        owner = trial.user_attrs.get(OWNER)
+        if owner is None or (owner["host"] == socket.gethostname() and not _is_alive(owner)):
+            return True
+        since = self.heartbeat_seen_at.setdefault((trial.number, trial.user_attrs.get(HEARTBEAT)), time.monotonic())
+        return time.monotonic() - since > SECONDS_OF_SILENCE
+
+    def _take(self, number: int) -> RunningTrial:
+        """Own a trial. Its number seeds the sampler, since one seed would repeat the first trials on resuming."""
+        seed = derive_seed(self.plan.name, number) % 2**32
+        self.study.sampler = TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+        trial = Trial(self.study, self._id(number))
+        self.claimed[number] = trial
+        if "setting" not in trial.user_attrs:
+            if number < len(self.plan.fixed):
+                setting, seed = self.plan.fixed[number]
+            else:
+                setting = self._propose(trial)
+            for key, distribution in self.space.items():
+                if key not in trial.params and contains(distribution, setting[key]):  # the current one may lie outside
+                    value = distribution.to_internal_repr(setting[key])
+                    self.storage.backend.set_trial_param(self._id(number), key, value, distribution)
+            trial.set_user_attr("seed", seed)
+            trial.set_user_attr("setting", setting)
+        trial.set_user_attr(HEARTBEAT, time.time())
+        trial.set_user_attr(OWNER, this_process())
+        return RunningTrial(number, trial.user_attrs["setting"], trial.user_attrs["seed"])
+
+    def _propose(self, trial: Trial) -> Setting:
+        """The sampler's next setting, rounded to the three figures that a person would write in `params.yaml`."""
+        setting: Setting = {}
+        for key, distribution in self.space.items():
+            match distribution:
+                case optuna.distributions.IntDistribution(low=low, high=high, log=log):
+                    setting[key] = trial.suggest_int(key, low, high, log=log)
+                case optuna.distributions.FloatDistribution(low=low, high=high, log=log):
+                    value = float(f"{trial.suggest_float(key, low, high, log=log):.3g}")
+                    setting[key] = min(max(value, low), high)
+                case optuna.distributions.CategoricalDistribution(choices=choices):
+                    setting[key] = trial.suggest_categorical(key, choices)
+        return setting
+
+    def _trials(self) -> list[FrozenTrial]:
+        return self.study.get_trials(deepcopy=False)
+
+    def _id(self, number: int) -> int:
+        return self.storage.backend.get_trial_id_from_study_id_trial_number(self.study_id, number)
+
+
+def _result(trial: FrozenTrial) -> Result:
+    stopped = {"score": 0.0, "cost": 0.0, "samples": [], "figures": {}, "failure": "It was stopped from outside."}
+    attributes = trial.user_attrs
+    outcome = attributes.get("outcome", stopped)
+    curve = dict(sorted(trial.intermediate_values.items()))
+    return Result(trial.number, STATES[trial.state], attributes["setting"], attributes["seed"], curve, **outcome)
+
+
+def this_process() -> dict[str, Any]:
+    """What a trial stores about its owner."""
+    process = psutil.Process()
+    return {"host": socket.gethostname(), "pid": process.pid, "started": process.create_time()}
+
+
+def _is_alive(owner: dict[str, Any]) -> bool:
+    try:
+        process = psutil.Process(owner["pid"])
+        is_the_same = abs(process.create_time() - owner["started"]) < 5  # process numbers are used again
+        return bool(is_the_same and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False

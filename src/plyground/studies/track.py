@@ -5,13 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from plyground.stages.track import origin_tags
+from plyground.studies.confirm import StudyFindings
 from plyground.studies.design import Design
-from plyground.studies.findings import StudyFindings
-from plyground.studies.loop import model_folder
 from plyground.studies.report import FILES
 from plyground.studies.space import describe
 from plyground.studies.storage import Storage
-from plyground.studies.trials import CHECKPOINTS, Result
+from plyground.studies.trials import CHECKPOINTS, Result, model_folder
 from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.files import digest_path
@@ -26,49 +25,55 @@ class StudyMirror:
     def __init__(
         self, design: Design, store: Store, settings: TrackingSettings, storage: Storage, models: Path
     ) -> None:
-        self.design, self.store, self.settings, self.storage, self.models = design, store, settings, storage, models
+        self.design = design
+        self.store = store
+        self.experiment = settings.experiment or design.game.name
+        self.storage = storage
+        self.models = models
         self.tags = origin_tags(Path())
         self.sent: set[int] = set()
         self.is_reachable = True
         self.send_if_reachable(None)
 
     def send_if_reachable(self, result: Result | None) -> None:
-        """After one failure it waits for the end, so that a dead server does not slow every trial."""
+        """Send a finished trial. After one failure nothing is sent until `finish`, so a dead server slows no trial."""
         try:
             if self.is_reachable:
-                with self._parent() as parent:
+                with self._parent_run() as parent:
                     if result:
-                        self._child(parent, result)
+                        self._send_trial(parent, result)
         except UserError as error:
             say(f"Warning: {error} The study goes on, and at its end sends whatever is missing.")
             self.is_reachable = False
 
     def finish(self, findings: StudyFindings, report: Path) -> None:
+        """Send the trials that are missing, the summary and the report, and end the parent run."""
         best = findings.best
-        with self._parent() as parent:
+        with self._parent_run() as parent:
             for result in findings.results:
                 if result.number not in self.sent:
-                    self._child(parent, result)
-            for arm in findings.arms if self.design.kind == "grid" else []:
-                for result in arm.results:
-                    self._child(parent, result, _known(arm.figures, "setting/"))
-            parent.log_summary(_known(best.figures, "best/") | {"confirmed": findings.confirmed})
+                    self._send_trial(parent, result)
+            if self.design.kind == "grid":
+                for candidate in findings.candidates:
+                    for result in candidate.results:
+                        self._send_trial(parent, result, _as_metrics(candidate.figures, "setting/"))
+            parent.log_summary(_as_metrics(best.figures, "best/") | {"confirmed": findings.confirmed})
             parent.tag("best", describe(best.setting))
             for name in FILES:
                 parent.log_file(report / name, "report")
             parent.finish()
 
     @contextmanager
-    def _parent(self) -> Iterator[Mirror]:
+    def _parent_run(self) -> Iterator[Mirror]:
         name = self.design.plan.name
         with self.storage.exclusive(), self.store.open() as client:  # or two machines could each start a parent
-            parent = Mirror(self.store, client, self.settings.experiment or self.design.game.name, name)
+            parent = Mirror(self.store, client, self.experiment, name)
             parent.attach(name, self.design.parameters(), self.tags, {})
             yield parent
 
-    def _child(self, parent: Mirror, result: Result, summary: dict[str, float] | None = None) -> None:
+    def _send_trial(self, parent: Mirror, result: Result, summary: dict[str, float] | None = None) -> None:
         name = f"{self.design.plan.name}-t{result.number:02}"
-        child = Mirror(self.store, parent.client, self.settings.experiment or self.design.game.name, name)
+        child = Mirror(self.store, parent.client, self.experiment, name)
         tags = self.tags | {PARENT: parent.run_id, SETTING: describe(result.setting), "state": result.state}
         child.attach(name, self.design.trials.parameters(result), tags, {})
         if result.failure:
@@ -85,7 +90,7 @@ class StudyMirror:
         self.sent.add(result.number)
 
 
-def _known(figures: dict[str, float | None], prefix: str) -> dict[str, float]:
-    """The setting that the others are compared with gains nothing, which has to replace any earlier gain."""
+def _as_metrics(figures: dict[str, float | None], prefix: str) -> dict[str, float]:
+    """The figures that are known, under a prefix. The baseline gets a gain of 0, to replace any earlier gain."""
     figures = dict.fromkeys(("gain", "gain_low", "gain_high"), 0.0) | figures
     return {prefix + key: value for key, value in figures.items() if value is not None}

@@ -25,7 +25,7 @@ from plyground.stages.fingerprints import sources_of
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
-from plyground.studies.trials import CHECKPOINTS, Attempt, Outcome, Plan, Result, Trials
+from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.console import silence
 from plyground.system.errors import UserError
 from plyground.system.files import read_json
@@ -34,10 +34,12 @@ from plyground.system.workers import Workers
 
 SCHEDULE = "train.schedule_generations"
 CACHE_MEGABYTES = 64  # a hit costs no compute, so all the machines of a study must have the same cache
-MOST_OVERSPENT = 1.1
+MAX_OVERSPEND = 1.1
 
 
 class Checkpoint(NamedTuple):
+    """What a trial needs to go on: its scratch folder's files, and what it has spent."""
+
     generation: int
     files: dict[str, bytes]
     totals: dict[str, float]
@@ -50,21 +52,21 @@ class TrainingTrials(Trials):
     params: Params
     opponent: Player
     compute: int | None
-    """For a whole trial. Without it, each generation plays `selfplay.games`."""
+    """A trial's network evaluations plus training samples. Without it, each generation plays `selfplay.games`."""
 
     @property
     def generations(self) -> int:
         return min(self.params.sweep.training.generations, self.params.last_generation)
 
     def short_run(self, setting: Setting, seed: int) -> Params:
-        """The learning rate's schedule shrinks with the run."""
+        """A trial's parameters: few generations on one core, with the learning rate's schedule shrunk to match."""
         generations = setting.get("generations", self.generations)
         schedule = round(self.params.train.schedule_generations * generations / self.params.last_generation)
         short = {"generations": generations, SCHEDULE: max(1, schedule), "seed": seed}
         one_core = {"workers": 1, "cluster": None, "train.devices": 1, "cache_megabytes": CACHE_MEGABYTES}
         return with_setting(self.params, short | setting | one_core)
 
-    def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
+    def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
         return list(workers.map(partial(self._to_next_checkpoint, plan.games, plan.watched), attempts))
 
     def identity(self) -> dict[str, Any]:
@@ -78,7 +80,7 @@ class TrainingTrials(Trials):
         return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
-        """A full run keeps its cost too: its games and generations change in the same ratio as the trials' did.
+        """The best setting for a full run of today's cost: games and generations change as the trials' did.
 
         If the current setting was not measured, the ratio of games is unknown, and they are left alone.
         """
@@ -88,47 +90,49 @@ class TrainingTrials(Trials):
             changes["generations"] = max(1, round(self.params.last_generation * longer))
             changes.setdefault(SCHEDULE, max(1, round(self.params.train.schedule_generations * longer)))
         if self.compute and current:
-            games, usual = (fmean(result.figures["games"] for result in results) for results in (best, current))
+            games = fmean(result.figures["games"] for result in best)
+            usual = fmean(result.figures["games"] for result in current)
             changes["selfplay.games"] = max(4, round(self.params.selfplay.games * games / usual / longer))
         return changes
 
-    def _to_next_checkpoint(self, games: int, watched: bool, attempt: Attempt) -> Outcome:
+    def _to_next_checkpoint(self, games: int, watched: bool, trial: RunningTrial) -> Outcome:
         with TemporaryDirectory() as scratch, silence():
             try:
-                return self._advance_in(Layout(Path(scratch), self.opponent.game.name), games, watched, attempt)
+                return self._advance_in(Layout(Path(scratch), self.opponent.game.name), games, watched, trial)
             except UserError as error:  # training diverged, say, which is a finding about the setting
                 return Outcome(failure=str(error))
 
-    def _advance_in(self, layout: Layout, games: int, watched: bool, attempt: Attempt) -> Outcome:
+    def _advance_in(self, layout: Layout, games: int, watched: bool, trial: RunningTrial) -> Outcome:
         game = self.opponent.game
-        generation, files, totals = attempt.carried or Checkpoint(0, {"game.py": game.code}, {})
+        generation, files, totals = trial.carried or Checkpoint(0, {"game.py": game.code}, {})
         for name, content in files.items():
             (layout.root / name).parent.mkdir(parents=True, exist_ok=True)
             (layout.root / name).write_bytes(content)
         here = {"game": game.name if game.name in BUILT_IN else str(layout.root / "game.py")}
-        params = self.short_run(attempt.setting | here, attempt.seed)
+        params = self.short_run(trial.setting | here, trial.seed)
         if generation == 0:
             initialise.run(params, layout)
 
         def checkpoint(number: int) -> int:
             return number * CHECKPOINTS // params.last_generation
 
-        aim, spent = checkpoint(generation) + 1 if watched else CHECKPOINTS, Counter(totals)
-        while checkpoint(generation) < aim:
+        target = checkpoint(generation) + 1 if watched else CHECKPOINTS
+        spent = Counter(totals)
+        while checkpoint(generation) < target:
             generation += 1
             spent.update(self._one_generation(params, layout, generation, spent["compute"]))
-            if self.compute and spent["compute"] > MOST_OVERSPENT * self.compute + params.train.batch_size:
+            if self.compute and spent["compute"] > MAX_OVERSPEND * self.compute + params.train.batch_size:
                 raise UserError("Even its fewest games cost more than sweep.training.compute. Raise that.")
         model = load_model(layout.model(generation), game)
         players = (network_player(game, model, params.evaluate, params.device), self.opponent)
-        score = play_match(players, games, derive_seed(attempt.seed, "trial", generation), Workers(1)).score
+        score = play_match(players, games, derive_seed(trial.seed, "trial", generation), Workers(1)).score
         paths = (path for path in layout.root.rglob("*") if path.is_file())
         files = {path.relative_to(layout.root).as_posix(): path.read_bytes() for path in paths}
         carried = Checkpoint(generation, files, dict(spent)) if generation < params.last_generation else None
         return Outcome(checkpoint(generation), score, spent["seconds"], [score], dict(spent), model, carried)
 
     def _one_generation(self, params: Params, layout: Layout, generation: int, spent: float) -> dict[str, float]:
-        """Whatever one generation spends over or under its share, the next makes up."""
+        """Play and train, and return the cost. What one generation over- or underspends, the next makes up."""
         allowance = None
         if self.compute:
             samples = params.train.samples_per_position * (1 - params.train.validation_share)
@@ -137,7 +141,8 @@ class TrainingTrials(Trials):
         started = time.process_time()
         selfplay.run(params, layout, generation, allowance)
         train.run(params, layout, generation)
-        played, trained = (read_json(layout.figures(generation, f"{stage}.json")) for stage in ("selfplay", "train"))
+        played = read_json(layout.figures(generation, "selfplay.json"))
+        trained = read_json(layout.figures(generation, "train.json"))
         return {
             "games": played["games"],
             "compute": played["evaluations"] + trained["samples"],

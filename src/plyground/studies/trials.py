@@ -1,8 +1,9 @@
-"""What a kind of study supplies, and what passes between it and the loop that runs its trials."""
+"""`Trials`, which each kind of study implements, and the records that pass between it and the loop that runs it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from plyground.models.folder import Model
@@ -13,6 +14,11 @@ CHECKPOINTS = 4
 """A trial is measured after each quarter of its compute at most. The last checkpoint is its end."""
 
 
+def model_folder(models: Path, number: int) -> Path:
+    """Where the model that a trial trained is kept."""
+    return models / f"t{number:02}"
+
+
 class Plan(NamedTuple):
     """The trials of one Optuna study."""
 
@@ -21,13 +27,13 @@ class Plan(NamedTuple):
     """The settings and seeds of the first trials. Optuna proposes the rest, and may prune those."""
     total: int
     games: int
-    """For each measurement."""
+    """The games in each measurement of a trial."""
     watched: bool = True
     """Whether trials are measured on the way, as well as at the end."""
     noun: str = "Trial"
 
 
-class Attempt(NamedTuple):
+class RunningTrial(NamedTuple):
     """A trial that this process is working on."""
 
     number: int
@@ -39,7 +45,7 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """A trial at a checkpoint."""
+    """A trial's score against the opponent at a checkpoint, and its cost so far."""
 
     checkpoint: int = CHECKPOINTS
     score: float = 0.0
@@ -77,7 +83,7 @@ class Trials(ABC):
     cost_is_an_objective: ClassVar[bool] = False
 
     @abstractmethod
-    def advance(self, attempts: Sequence[Attempt], plan: Plan, workers: Workers) -> list[Outcome]:
+    def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
         """Take each trial to its next checkpoint."""
 
     @abstractmethod
@@ -86,18 +92,18 @@ class Trials(ABC):
 
     @abstractmethod
     def parameters(self, result: Result) -> dict[str, Any]:
-        """For a trial's MLflow run."""
+        """The parameters to log in a trial's MLflow run."""
 
     def player(self, setting: Setting) -> str | None:
         """The player that has this setting, as commands take it, if one does."""
         return None
 
-    def merits(self, results: Sequence[Result]) -> list[float]:
-        """What finalists are chosen by."""
+    def selection_scores(self, results: Sequence[Result]) -> list[float]:
+        """A number for each trial. The highest become the finalists."""
         return [result.score for result in results]
 
     def at_equal_cost(self, setting: Setting, current: Setting) -> Setting:
-        """What a finalist replays as."""
+        """A finalist's setting, changed so that it costs what the current one does."""
         return setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:

@@ -1,1 +1,1 @@
-"""MLflow. No other package imports it."""
+"""Runs, metrics and models in MLflow. No other package imports MLflow."""

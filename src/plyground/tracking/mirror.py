@@ -1,4 +1,4 @@
-"""One MLflow run as a mirror of files. Every call adds only what is missing, so any of them can be repeated."""
+"""Copying results into an MLflow run. Every call adds only what is missing, so any of them can be repeated."""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -19,9 +19,12 @@ SETTING = "setting"
 
 
 class Mirror:
+    """The one MLflow run of an `identity`, which is a hash of whatever decides the results. Call `attach` first."""
+
     def __init__(self, store: Store, client: Any, experiment: str, identity: str) -> None:
-        """`identity` is a hash of whatever decides the results. There is one run for each."""
-        self.store, self.client, self.identity = store, client, identity
+        self.store = store
+        self.client = client
+        self.identity = identity
         experiment = store.experiment_name(experiment)
         found = client.get_experiment_by_name(experiment)
         if found is not None and found.lifecycle_stage == "deleted":
@@ -46,9 +49,11 @@ class Mirror:
         """
         experiment = tags.get(DVC_EXPERIMENT)
         runs = self.client.search_runs([self.experiment_id], f"tags.`{IDENTITY}` = '{self.identity}'")
-        own = [run for run in runs if run.data.tags.get(DVC_EXPERIMENT) == experiment]
-        for run in own or [run for run in runs if experiment and run.info.status != "FINISHED"][:1]:
-            if all(run.data.tags.get(f"{MODEL_DIGEST}.{key}", held) == held for key, held in models.items()):
+        candidates = [run for run in runs if run.data.tags.get(DVC_EXPERIMENT) == experiment]
+        if experiment and not candidates:
+            candidates = [run for run in runs if run.info.status != "FINISHED"][:1]
+        for run in candidates:
+            if all(run.data.tags.get(f"{MODEL_DIGEST}.{key}", digest) == digest for key, digest in models.items()):
                 self.run = run
             else:
                 self.client.delete_tag(run.info.run_id, IDENTITY)
@@ -62,7 +67,7 @@ class Mirror:
             self.client.log_batch(self.run_id, params=new)
 
     def log_points(self, steps: Mapping[int, Mapping[str, float]]) -> None:
-        """Add metrics by step. MLflow itself would log a point twice if its timestamp differed."""
+        """Log each step's metrics, except those that the run has. MLflow itself would log a point twice."""
         now = int(time.time() * 1000)
         missing = []
         for key in {key for points in steps.values() for key in points}:
@@ -79,21 +84,21 @@ class Mirror:
             self.run = self.client.get_run(self.run_id)
 
     def log_curve(self, name: str, curve: Sequence[Mapping[str, float]]) -> None:
-        """Each point has its `step`."""
+        """Log a curve, whose points each have a `step`, as the metrics `name/KEY`."""
         self.log_points({int(at["step"]): {f"{name}/{key}": at[key] for key in at if key != "step"} for at in curve})
 
     def log_summary(self, figures: Mapping[str, float]) -> None:
-        """Figures that a later look may revise. A revision goes one step on, and MLflow shows the last step."""
+        """Log figures that may be revised later. A revision takes the next step, and MLflow shows the last step."""
         if any(self.run.data.metrics.get(key) != value for key, value in figures.items()):
             steps = (point.step for key in figures for point in self.client.get_metric_history(self.run_id, key))
             self.log_points({max(steps, default=-1) + 1: figures})
 
     def log_file(self, path: Path, folder: str) -> None:
-        """A file or a whole folder, into a folder of the run's artifacts."""
+        """Copy a file or a whole folder into a folder of the run's artifacts."""
         self.client.log_artifact(self.run_id, str(path), folder)
 
     def log_model(self, folder: Path, digest: str) -> None:
-        """As `models/NAME`. The tag is set last, so a copy that was cut short is made again."""
+        """Copy a model to `models/NAME`. Its tag is set last, so a copy that was cut short is made again."""
         tag = f"{MODEL_DIGEST}.{folder.name}"
         if self.run.data.tags.get(tag) != digest:
             self.log_file(folder, "models")

@@ -1,4 +1,4 @@
-"""One game's registered model: its versions, and the `champion` alias."""
+"""A game's entry in MLflow's model registry: its versions, and the `champion` alias."""
 
 from plyground.tracking.mirror import MODEL_DIGEST
 from plyground.tracking.store import Store
@@ -9,10 +9,11 @@ CHALLENGE = "challenge"
 
 class Registry:
     def __init__(self, store: Store, name: str) -> None:
-        self.store, self.name = store, name
+        self.store = store
+        self.name = name
 
     def register(self, run_id: str, generation: str, digest: str) -> str:
-        """Make a run's logged generation a version, unless it is one already. Return the version."""
+        """Register a model that a run has logged, unless it is registered already. Returns its version."""
         with self.store.open() as client:
             if not client.search_registered_models(f"name = '{self.name}'"):
                 client.create_registered_model(self.name, description="The best model of each finished run.")
@@ -24,17 +25,18 @@ class Registry:
             return str(client.create_model_version(self.name, source, run_id, tags).version)
 
     def champion(self) -> str | None:
+        """The version that has the `champion` alias, if any."""
         with self.store.open() as client:
             version = client.get_registered_model(self.name).aliases.get(CHAMPION)
         return None if version is None else str(version)
 
     def has_challenged(self, version: str) -> bool:
-        """A version gets one match for the title: with more, it would win one by luck in the end."""
+        """Whether the version has played the champion. It may only once, or it would win by luck in the end."""
         with self.store.open() as client:
             return CHALLENGE in client.get_model_version(self.name, version).tags
 
     def settle(self, version: str, holder: str | None, won: bool, account: str) -> bool:
-        """Record a challenge, if `holder` is still the champion. Return whether it was."""
+        """Record a match against `holder`, and move the alias if it was won. False if `holder` has lost the alias."""
         with self.store.open() as client:
             if self.champion() != holder:
                 return False

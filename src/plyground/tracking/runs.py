@@ -1,12 +1,17 @@
-"""Finding runs by what users call them, and reading what a comparison needs."""
+"""Reading from MLflow: finding runs by name or id, and downloading their models and files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.files import atomic, digest
 from plyground.tracking.mirror import BEST, MODEL_DIGEST, PARENT
 from plyground.tracking.store import Store
 
-SHORTEST_ID = 6
+SHORTEST_ID = 6  # characters of a run's id that are taken to name it
 
 
 class TrackedRun(NamedTuple):
@@ -17,18 +22,18 @@ class TrackedRun(NamedTuple):
 
 
 def find_runs(store: Store, wanted: list[str]) -> list[TrackedRun]:
-    """Each of `wanted` is a run's name, its id or the start of that. A sweep stands for its complete trials."""
+    """The runs that `wanted` names, each by its name, id or a prefix of its id. A sweep means its complete trials."""
     if not store.exists():
         raise UserError(f"There is no MLflow store in {store.folder}. Run this in a project that has runs.")
     with store.open() as client:
         runs = _all_runs(client)
     found: dict[str, TrackedRun] = {}
     for text in wanted:
-        named = _named(text, runs)
+        named = _find_run(text, runs)
         children = [
             run for run in runs if run.data.tags.get(PARENT) == named.info.run_id and run.info.status == "FINISHED"
         ]
-        with_models = [tracked for run in reversed(children or [named]) if (tracked := _tracked(run))]
+        with_models = [tracked for run in reversed(children or [named]) if (tracked := _with_model(run))]
         if not with_models:
             raise UserError(f"The run {excerpt(text)} holds no model. A play study trains none.")
         found |= {tracked.run_id: tracked for tracked in with_models}
@@ -36,15 +41,18 @@ def find_runs(store: Store, wanted: list[str]) -> list[TrackedRun]:
 
 
 def _all_runs(client: Any) -> list[Any]:
-    """Newest first, from every page of MLflow's answer."""
+    """Every run of every experiment, newest first."""
     experiments = [experiment.experiment_id for experiment in client.search_experiments()]
-    runs = list(page := client.search_runs(experiments))
+    page = client.search_runs(experiments)
+    runs = list(page)
     while page.token:
-        runs += (page := client.search_runs(experiments, page_token=page.token))
+        page = client.search_runs(experiments, page_token=page.token)
+        runs += page
     return runs
 
 
-def _named(text: str, runs: list[Any]) -> Any:
+def _find_run(text: str, runs: list[Any]) -> Any:
+    """The one run with exactly this name, or failing that with this name in another case or with such an id."""
     matches = [run for run in runs if run.info.run_name == text] or [
         run
         for run in runs
@@ -55,12 +63,12 @@ def _named(text: str, runs: list[Any]) -> Any:
         raise UserError(f"There is no run or model folder {excerpt(text)}. {suggest(text, names[:20])}")
     if len(matches) > 1:
         ids = ", ".join(run.info.run_id[:8] for run in matches[:20])
-        raise UserError(f"{len(matches)} runs answer to {excerpt(text)}. Give one of their ids: {ids}.")
+        raise UserError(f"{len(matches)} runs match {excerpt(text)}. Give one of their ids: {ids}.")
     return matches[0]
 
 
-def _tracked(run: Any) -> TrackedRun | None:
-    """The model is the one that the run chose, or its latest while it is still going."""
+def _with_model(run: Any) -> TrackedRun | None:
+    """The run with the model that it chose, or with its latest while it is still going. None if it has no model."""
     tags = run.data.tags
     models = [key.rpartition(".")[2] for key in tags if key.startswith(f"{MODEL_DIGEST}.")]
     if not models:
@@ -70,3 +78,40 @@ def _tracked(run: Any) -> TrackedRun | None:
     numbers = [int(name[1:]) for name in models if name[1:].isdigit()]
     length = {"generations": str(max(numbers))} if numbers else {}  # a run can grow, so this is no parameter
     return TrackedRun(run.info.run_id, run.info.run_name, length | run.data.params, uri)
+
+
+def download_model(store: Store, uri: str) -> Path:
+    """The cached folder of `models:/NAME/VERSION`, `models:/NAME/latest`, `models:/NAME@ALIAS` or `runs:/ID/PATH`."""
+    if not store.exists():
+        raise UserError(f"Cannot load {uri}: there is no MLflow store in {store.folder}. Run this in the project.")
+    scheme, _, address = uri.partition(":/")
+    with store.open() as client:
+        if scheme == "runs":
+            run_id, _, path = address.partition("/")
+        else:
+            name, _, version = address.partition("/")
+            if "@" in name:
+                found = client.get_model_version_by_alias(*name.split("@", 1))
+            elif version == "latest":
+                versions = client.get_registered_model(name).latest_versions
+                found = max(versions, key=lambda version: int(version.version), default=None)
+            else:
+                found = client.get_model_version(name, version) if version.isdigit() else None
+            if found is None:
+                raise UserError(f"{excerpt(uri)} names no version. Add /latest, /NUMBER or @ALIAS to the model's name.")
+            run_id = found.run_id
+            path = f"models/{found.source.rpartition('/')[2]}"
+        folder = store.folder / "downloads" / digest(run_id, path)
+        if not folder.exists():
+            with atomic(folder) as partial, TemporaryDirectory(dir=folder.parent) as scratch:
+                Path(client.download_artifacts(run_id, path, scratch)).replace(partial)
+        return folder
+
+
+@contextmanager
+def download_run(store: Store, run_id: str) -> Iterator[Path]:
+    """Yield a folder with all of a run's files. It is temporary, since the run may still grow."""
+    with TemporaryDirectory() as scratch:
+        with store.open() as client:
+            folder = Path(client.download_artifacts(run_id, "", scratch))
+        yield folder

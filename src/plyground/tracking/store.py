@@ -37,13 +37,15 @@ CLIENT_DEFAULTS = {
 
 
 def _is_an_outage(error: BaseException | None) -> bool:
-    """MLflow wraps the errors of the network in its own."""
+    """Whether a failed connection caused the error. MLflow wraps such errors in its own."""
     return error is not None and (
         isinstance(error, RequestException | OperationalError) or _is_an_outage(error.__context__)
     )
 
 
 class Store:
+    """The tracking server or database at `uri`, or else the embedded SQLite database in `folder`."""
+
     def __init__(self, folder: Path, uri: str | None = None) -> None:
         self.folder = folder.resolve()
         self.is_embedded = uri is None
@@ -55,16 +57,16 @@ class Store:
         return not self.is_embedded or (self.folder / DATABASE).exists()
 
     def experiment_name(self, name: str) -> str:
-        """On Databricks an experiment is a path in the workspace, so a bare name goes under /Shared."""
+        """The name as the store needs it. On Databricks it is a workspace path, so a bare name goes under /Shared."""
         return f"/Shared/{name}" if self.uri.startswith("databricks") and not name.startswith("/") else name
 
     def artifact_location(self) -> str | None:
-        """Left to itself, MLflow would put artifacts under whichever folder it was first run from."""
+        """Where artifacts go, unless a server decides. MLflow would use whichever folder it was first run from."""
         return None if self.is_server else (self.folder / "artifacts").as_uri()
 
     @contextmanager
     def open(self) -> Iterator[Any]:
-        """A client, for one process at a time. MLflow's failures become one message."""
+        """Yield an MLflow client, to one process at a time. MLflow's failures become a UserError."""
         logging.getLogger("mlflow").setLevel(logging.CRITICAL)
         for name, value in CLIENT_DEFAULTS.items():
             os.environ.setdefault(name, value)
@@ -73,7 +75,7 @@ class Store:
             with self.lock:
                 if self.is_embedded:
                     self._create_database()
-                    self._follow_move()
+                    self._update_paths()
                 elif not self.is_server:
                     check_database(self.uri)  # MLflow would keep trying for minutes
                 yield MlflowClient(self.uri, self.uri)
@@ -92,7 +94,7 @@ class Store:
         return subprocess.call([sys.executable, "-m", "mlflow", *command, "--workers", "1"], env=environment)
 
     def _create_database(self) -> None:
-        """MLflow cannot finish a half-made database, nor close one. So another process makes it, to be renamed."""
+        """Create it atomically, in another process, because MLflow can neither finish a half-made one nor close one."""
         if (self.folder / DATABASE).exists():
             return
         with atomic(self.folder / DATABASE) as partial:
@@ -102,9 +104,10 @@ class Store:
                 cause = next((line for line in made.stderr.splitlines() if "Error" in line), "it was stopped")
                 raise UserError(f"MLflow could not create its database in {self.folder}: {cause[:200]}")
 
-    def _follow_move(self) -> None:
-        """MLflow stores absolute paths and has no call to change them. Rewrite them if the project has moved."""
-        note, here = self.folder / "location", self.folder.as_uri() + "/"
+    def _update_paths(self) -> None:
+        """Rewrite the stored paths if the project has moved. They are absolute, and MLflow cannot change them."""
+        note = self.folder / "location"
+        here = self.folder.as_uri() + "/"
         before = read_text(note) if note.exists() else None
         if before == here:
             return

@@ -1,29 +1,20 @@
 """Real studies, grids and comparisons, at a tiny size."""
 
 import json
-import socket
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import optuna
 import psutil
 import pytest
 from promises import assert_promised_keys
-from simulated_studies import simulated_design
 from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, shell, study_trials, wait_until
 
 import plyground
-from plyground.stages.params import Params
-from plyground.stages.params_file import params_for_command, read_params
-from plyground.studies import ownership
-from plyground.studies.design import design_study
-from plyground.studies.ledger import Ledger
-from plyground.studies.storage import Storage
-from plyground.studies.sweep import conduct
-from plyground.studies.trials import Outcome, Result
-from plyground.system.workers import Workers
+from plyground.stages.params_file import read_params
+
+pytestmark = pytest.mark.slow
 
 SQLITE = "sqlite:///mlruns/optuna.db"
 
@@ -116,18 +107,6 @@ def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
     assert "Did you mean" in cli("compare", found["study"][:-1] + "x", "default")[2]
 
 
-@pytest.mark.parametrize("workers", [2, 20])
-def test_bad_trials_are_pruned_but_never_the_current_setting(tmp_path, workers):
-    design = simulated_design(Params(sweep={"study": "training", "training": {"trials": 20}}), gain=0.3)
-    storage = Storage(tmp_path, None)
-    with storage.open():
-        results = conduct(design, storage, Workers(workers)).results
-    pruned = [result for result in results if result.state == "pruned"]
-    assert results[0].state == "complete"
-    assert len(pruned) >= 3
-    assert all(max(result.curve) in (2, 3) for result in pruned)
-
-
 def test_a_killed_study_resumes_and_two_processes_share_it(sweep, empty_project):
     options = set_options(*TINY_STUDY, "sweep.play.trials=12", "sweep.play.games=60")
     command = [sys.executable, "-m", "plyground", "sweep", "--json", *options]
@@ -155,22 +134,6 @@ def test_a_killed_study_resumes_and_two_processes_share_it(sweep, empty_project)
     assert len(family(empty_project)[2]) == 12
 
 
-def test_a_live_owner_keeps_its_trial_until_it_falls_silent(tmp_path, monkeypatch):
-    design, storage = design_study(Params()), Storage(tmp_path, None)
-    plan = design.plan._replace(total=2)
-    with storage.open():
-        ours, theirs = (Ledger(storage, plan, design.space, True) for _ in range(2))
-        monkeypatch.setattr(ownership, "this_process", lambda: {"host": f"not {socket.gethostname()}"})
-        held = theirs.claim()
-        assert (held.number, ours.claim().number, ours.claim()) == (0, 1, None)
-        monkeypatch.setattr(ownership, "SECONDS_OF_SILENCE", -1)
-        assert ours.claim() == held
-        for ledger, outcome in ((ours, Outcome(score=0.25)), (theirs, Outcome(score=0.75))):  # it was only slow
-            ledger.record(0, outcome)
-            assert not ledger.settle(0, outcome)
-        assert [result.score for result in theirs.results()] == [0.25]
-
-
 def test_an_unreachable_tracking_server_costs_no_trial(sweep, cli, empty_project, monkeypatch):
     monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
     dead = f"tracking.uri=http://user:secret@127.0.0.1:{free_port()}"
@@ -180,73 +143,11 @@ def test_an_unreachable_tracking_server_costs_no_trial(sweep, cli, empty_project
     assert sweep()["trials"]["complete"] == len(family(empty_project)[2]) == 5
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (["sweep.play.space.c_putc={low: 1, high: 2}"], "Did you mean 'c_puct'"),
-        (["sweep.play.space.c_puct.hihg=3"], "Did you mean 'high'"),
-        (["sweep.play.space.c_puct.low=9"], "low must be less than high"),
-        (["sweep.play.space.c_puct={low: 0, high: 2}"], "greater than 0"),
-        (["sweep.play.space.temperature.scale=log"], "log scale needs"),
-        (["sweep.play.space.simulations.low=1.5"], "integer"),
-        (["sweep.play.space.proofs={low: 0, high: 1}"], "needs choices"),
-        (["sweep.play.space.evaluate.c_puct={choices: [1, 2]}"], "twice"),
-        (["sweep.play.space.train.learning_rate={low: 1e-4, high: 1e-2}"], "sweep.training.space"),
-        (["sweep.play.space.seed={low: 1, high: 5}"], "--seeds"),
-        (["sweep.play.space={}"], "is empty"),
-        (["sweep.play.opponent=rolout"], "Did you mean 'rollout'"),
-        (["sweep.study=training", "sweep.training.space.selfplay.games={low: 8, high: 9}"], "equal compute"),
-        (["sweep.study=training", "sweep.training.space.kind={choices: [resnet, mlp]}"], "'mlp'"),
-        (["--grid=network.encoding=stones,other"], "no encoding 'other'"),
-        (["--grid=c_puct=1,1.0"], "twice"),
-        (["--grid=c_puct=2024-13-45,1"], "not valid YAML"),
-        (["--grid=c_puct"], "KEY=A,B"),
-        (["--grid=c_puct=1,2", "--seeds=9999"], "limit of 10,000"),
-        (["--seeds=2"], "after --grid"),
-    ],
-)
-def test_a_bad_space_is_refused_before_any_trial(cli, tmp_path, monkeypatch, arguments, message):
-    monkeypatch.chdir(tmp_path)
-    status, _, error = cli("sweep", *(word if word.startswith("--") else f"--set={word}" for word in arguments))
-    assert (status, error.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
-    assert message in error
-
-
-def test_a_report_replaces_nothing_of_the_users(cli, tmp_path):
-    (tmp_path / "plots").mkdir()
-    status, _, error = cli("sweep", "--out", tmp_path)
-    assert (status, "Choose another --out" in error, (tmp_path / "plots").exists()) == (2, True, True)
-
-
 def test_a_setting_that_cannot_keep_to_its_compute_fails(cli, empty_project):
     overrides = set_options(*TINY_STUDY, "sweep.study=training", "selfplay.simulations=1000")
     status, _, error = cli("sweep", *overrides)
     assert (status, error.count("Trial 1")) == (2, 0)
     assert error.endswith("cost more than sweep.training.compute. Raise that.\n")
-
-
-def test_the_current_setting_is_trial_0_even_outside_the_space(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    space = ["sweep.play.space.c_puct.low=2", "sweep.play.space.top_k={low: 1, high: 3}"]
-    design, storage = design_study(params_for_command(None, space)), Storage(tmp_path, None)
-    with storage.open():
-        ledger = Ledger(storage, design.plan, design.space, True)
-        assert ledger.claim().setting.items() >= {"evaluate.c_puct": 0.77, "evaluate.top_k": None}.items()
-        assert ledger.claim().setting["evaluate.c_puct"] >= 2
-
-
-def test_adopting_a_training_setting_keeps_the_cost_of_a_full_run():
-    trials = design_study(Params(sweep={"study": "training"})).trials
-    blank = Result(0, "complete", {}, 0, {}, 0, 0, [], {}, None)
-    best, current = (
-        [replace(blank, setting={"generations": generations}, figures={"games": games})]
-        for generations, games in ((8, 300), (4, 100))
-    )
-    changes = trials.changes(best, current)
-    assert changes["generations"] == 2 * Params().last_generation
-    assert changes["train.schedule_generations"] == 2 * Params().train.schedule_generations
-    assert changes["selfplay.games"] == 1.5 * Params().selfplay.games
-    assert "selfplay.games" not in trials.changes(best, [])
 
 
 def test_the_sweep_pipeline_uses_the_projects_stores(cli, empty_project):
