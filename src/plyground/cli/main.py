@@ -16,7 +16,7 @@ from plyground.system.console import say
 from plyground.system.errors import UserError
 
 COMMANDS: list[Callable[..., None]] = [
-    *(pipeline.init, pipeline.run, pipeline.preset, pipeline.apply, pipeline.ready, pipeline.ui),
+    *(pipeline.init, pipeline.run, pipeline.preset, pipeline.apply, pipeline.ready, pipeline.dvc_yaml, pipeline.ui),
     *(studies.sweep, studies.compare),
     *(play.play, play.serve, play.export_site),
     *(measure.match, measure.analyse, measure.bench, measure.perft, measure.check),

@@ -14,6 +14,7 @@ from plyground.formats.importing import Tally, import_some
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
+from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.alphazero import alphazero
 from plyground.models.devices import resolve_device
 from plyground.models.folder import Model, load_model
@@ -36,6 +37,7 @@ from plyground.reports.go_findings import (
     EXAMS,
     METHODS,
     PROTOCOLS,
+    SNAPSHOT_SHARES,
     TRAINING_STAGES,
     Findings,
 )
@@ -128,24 +130,45 @@ def _as_record(game: Game, played: PlayedGame, random_plies: int) -> GameRecord:
 )
 def clone(params: GoParams, layout: Layout) -> None:
     """Train a random network to predict the games' moves and results (behavioural cloning)."""
-    from plyground.learning import export, trainer
+    from plyground.learning import export, supervised, trainer
 
     started = time.monotonic()
     trainer.limit_threads(params.workers)
-    parent = export.random_model(load_game(params.game), params.network, derive_seed(params.seed, "initialise"))
+    game = load_game(params.game)
+    parent = export.random_model(game, params.network, derive_seed(params.seed, "initialise"))
     stream = _game_stream(params, layout, parent)
-    raise NotImplementedError
+    held_out = stream.held_out()
+    validation = [record for records in held_out.values() for record in records[:VALIDATION_GAMES]]
+    seed = derive_seed(params.seed, "clone")
+    method = supervised.SupervisedTraining(stream, validation, params.clone, seed, list(SNAPSHOT_SHARES.values()))
+    trained = trainer.train(game, parent, method, resolve_device(params.device), "Cloning")
+    model = trained.model
+    accuracies = {
+        source: {"games": len(records), **top_1_accuracy(model, records, stream.examples).as_dict("top_1")}
+        for source, records in held_out.items()
+        if any(record.teaches_moves for record in records)
+    }
+    models = {"random": parent, **dict(zip(SNAPSHOT_SHARES, trained.snapshots, strict=True)), "cloned": model}
+    _save(layout, models, started, curve=trained.curve, held_out=accuracies, parameters=model.info.parameters)
+    for source, figures in accuracies.items():
+        say(f"It predicts {figures['top_1']:.1%} of the moves in {figures['games']} held-out games of {source}")
 
 
 @stage(settings=["seed", "data.validation_share", "${key}"], learns=True)
 def reinforce(params: GoParams, layout: Layout, name: str) -> None:
     """Improve a model by PPO: it plays without search, and learns from the results."""
-    from plyground.learning import trainer
+    from plyground.learning import ppo, trainer
 
     started = time.monotonic()
     trainer.limit_threads(params.workers)
     parent = _load(params, layout, str(CHECKPOINTS[name].parent))
-    raise NotImplementedError
+    stream = _game_stream(params, layout, parent)
+    device = resolve_device(params.device)
+    with params.match_pool() as workers:
+        method = ppo.PpoTraining(getattr(params, name), derive_seed(params.seed, name), workers, stream)
+        trained = trainer.train(load_game(params.game), parent, method, device, CHECKPOINTS[name].description)
+    speed = trained.figures["moves_per_second"]
+    _save(layout, {name: trained.model}, started, curve=trained.curve, moves_per_second=speed)
 
 
 def _ppo_stage(name: str) -> Stage:
