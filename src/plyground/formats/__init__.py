@@ -1,1 +1,1 @@
-"""Other programs' files, read and written."""
+"""Other programs' files: games, tables of labels, puzzles, openings and opening books."""

@@ -1,4 +1,4 @@
-"""Opening books: ours, in JSON keyed by simplified FEN, and Polyglot's."""
+"""Opening books: reading Polyglot's, and reading and building our own, which are JSON keyed by simplified FEN."""
 
 import json
 from collections import Counter, defaultdict
@@ -12,22 +12,22 @@ from pydantic import Field
 
 from plyground.games.game import Game
 from plyground.games.position import START, Position, start_position
-from plyground.models.folder import SHIPPED
 from plyground.records.record import UNPLAYED
 from plyground.records.shards import read_columns, shards_in
 from plyground.system.console import say
-from plyground.system.errors import UserError, excerpt
+from plyground.system.errors import UserError
 from plyground.system.files import MEGABYTE, read_json, write_text
 from plyground.system.settings import Settings
 
 MAX_BYTES = 64 * MEGABYTE
 POLYGLOT_ENTRY_BYTES = 16
 Opening = tuple[int, ...]
-"""A game's first moves. One that is not to be learnt from is stored as ~move."""
+"""A game's first moves. A move that is not to be learnt from is stored as ~move."""
 
 
 class BookSettings(Settings):
     plies: int = Field(20, ge=1, le=100)
+    """How many plies of each game go into the book."""
     min_games: int = Field(3, ge=1)
     """A line is followed for as long as this many games played it."""
 
@@ -40,7 +40,7 @@ class BookFile(Settings):
 
 class Book(Protocol):
     def weights(self, position: Position) -> dict[str, float]:
-        """By the move's name. A damaged book may name moves that are not legal."""
+        """The weight of each book move, by the move's name. A damaged book may name moves that are not legal."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +64,14 @@ class PolyglotBook:
 
 
 def simplified_fen(position: Position) -> str:
-    """Without the two counters, and with an en passant square only where the capture is legal."""
+    """The FEN without its two counters, and with an en passant square only where the capture is legal."""
     assert position.game.fen is not None
     return position.game.fen(position.state).rsplit(" ", 2)[0]
 
 
-def load_book(game: Game, name: str) -> Book:
-    """`default` is the shipped book, a `.json` file is one of ours, and anything else is taken for Polyglot's."""
+def read_book(game: Game, path: Path) -> Book:
+    """The book in a file. A `.json` file is one of ours, and any other is taken for Polyglot's."""
     _check_has_books(game)
-    path = SHIPPED / game.name / "book.json" if name.lower() == "default" else Path(name).expanduser()
-    if not path.is_file():
-        raise UserError(f"There is no book {excerpt(name, 200)}. Name a file, or 'default'.")
     if path.suffix.lower() == ".json":
         content = read_json(path, MAX_BYTES)
         if isinstance(content, dict) and content.get("format_version", 1) != 1:
@@ -88,33 +85,37 @@ def load_book(game: Game, name: str) -> Book:
 
 
 def build_book(game: Game, folders: Sequence[Path], settings: BookSettings, out: Path) -> dict[str, int]:
-    """A move's weight is the number of games that played it, transpositions included."""
+    """Write a JSON book of the records in these folders, and return how many games, lines and positions it has.
+
+    A move's weight is the number of games that played it, transpositions included.
+    """
     _check_has_books(game)
+    counts = Counter(_openings(game, folders, settings.plies))
     positions: dict[str, Counter[str]] = defaultdict(Counter)
-    openings, lines = Counter(_openings(game, folders, settings.plies)), 0
-    pending = [(start_position(game), list(openings))]
+    lines = 0
+    pending = [(start_position(game), list(counts))]
     while pending:
-        position, games = pending.pop()
-        ply, branches = len(position.moves), defaultdict[int, list[Opening]](list)
-        for opening in (opening for opening in games if ply < len(opening)):
-            branches[max(opening[ply], ~opening[ply])].append(opening)
-        followed = {
-            move: part for move, part in branches.items() if sum(map(openings.__getitem__, part)) >= settings.min_games
-        }
-        lines += ply > 0 and not followed
-        for move, part in followed.items():
-            pending.append((position.after(move), part))
-            if weight := sum(openings[opening] for opening in part if opening[ply] >= 0):
+        position, openings = pending.pop()
+        ply = len(position.moves)
+        by_move = defaultdict[int, list[Opening]](list)
+        for opening in openings:
+            if ply < len(opening):
+                by_move[max(opening[ply], ~opening[ply])].append(opening)
+        followed = [move for move in by_move if sum(counts[one] for one in by_move[move]) >= settings.min_games]
+        if ply > 0 and not followed:
+            lines += 1
+        for move in followed:
+            pending.append((position.after(move), by_move[move]))
+            if weight := sum(counts[one] for one in by_move[move] if one[ply] >= 0):
                 positions[simplified_fen(position)][position.move_name(move)] += weight
     if not positions:
-        say(
-            f"The book is empty: no first move was played in {settings.min_games} games. Lower min_games, or add games."
-        )
+        advice = "Lower min_games, or add games."
+        say(f"The book is empty: no first move was played in {settings.min_games} games. {advice}")
     entries = ",\n".join(
         f"{json.dumps(fen)}: {json.dumps(dict(moves.most_common()))}" for fen, moves in positions.items()
     )
     write_text(out, f'{{"format_version": 1, "game": "{game.name}", "positions": {{\n{entries}\n}}}}\n')
-    return {"games": openings.total(), "lines": lines, "positions": len(positions)}
+    return {"games": counts.total(), "lines": lines, "positions": len(positions)}
 
 
 def _openings(game: Game, folders: Sequence[Path], plies: int) -> Iterator[Opening]:

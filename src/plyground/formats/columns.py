@@ -1,4 +1,4 @@
-"""What each column of a chess table holds, told by its name or else by its cells."""
+"""Working out what each column of a chess table holds, from its name or else from its cells."""
 
 import re
 import unicodedata
@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from plyground.formats.evaluations import is_evaluation, is_missing, unit_of
-from plyground.formats.ratings import parse_rating
+from plyground.formats.filters import parse_rating
+from plyground.formats.labels import RESULT_WORDS, TAGS, Cells, Row, is_evaluation, is_missing, split_moves, unit_of
 from plyground.games.chess.san import pattern_of
 from plyground.records.tables import FEN
 
 SAMPLE_ROWS = 1000
-TAGS = ("white", "black", "result", "whiteelo", "blackelo", "timecontrol", "termination", "variant")
-"""Beside a column of games, these columns stand for the games' tags."""
 ENGINE = r"(?:stockfish|sf|engine)\d*"
 SCORE = "eval|evaluation|score|cp|centipawns?|pawns|value|bewertung|evaluacion|valutazione|avaliacao|оценка"
 NAMES = {
@@ -39,64 +37,53 @@ NAMES = {
 LIKE_AN_EVALUATION = re.compile(f"{SCORE}|^mate|winprob|wdl")
 UNNAMED = re.compile(r"column \d+")
 SURPLUS = "cells past the last column"
-RESULT_WORDS = {"white": "1-0", "w": "1-0", "black": "0-1", "b": "0-1", "draw": "1/2-1/2", "d": "1/2-1/2"}
+"""The name of a column that a row gets when it has more cells than the header."""
+Columns = dict[str, str]
+"""For each kind of column that a table has, the file's name for it."""
 Sample = dict[str, list[str]]
 """For each column, the cells that are not empty among the first rows."""
 
 
-class Row(NamedTuple):
-    """One row, with its cells under the file's names or, after `named_rows`, under the keys of `NAMES`."""
-
-    line: int
-    cells: dict[str, str]
-    fault: tuple[str, str] | None = None
-    """The reason and the detail, if the row must be rejected."""
-
-
 class Layout(NamedTuple):
-    columns: dict[str, str]
-    """For each kind of column that is there, the file's name for it."""
-    findings: dict[str, str]
-    """Cells that every row gets: `scored by`, `unit`, `ignored` and `puzzle`."""
+    """What was worked out about a table."""
+
+    columns: Columns
+    extra_cells: Cells
+    """Every row gets these: `scored by` (a column's name), its `unit`, `ignored` (other names) and `puzzle`."""
     fault: tuple[str, str] | None
 
 
 def named_rows(rows: Iterator[Row]) -> Iterator[Row]:
-    """The rows with their cells under the keys of `NAMES`. The first rows that have some columns decide their kinds."""
+    """The rows with their cells under the keys of `NAMES`. A set of columns is judged by the first rows with it."""
     layouts: dict[tuple[str, ...], Layout] = {}
     while batch := list(islice(rows, SAMPLE_ROWS)):
         for row in batch:
             names = tuple(row.cells)
             if names not in layouts:
-                layouts[names] = _layout(_sample(names, batch))
-            columns, findings, fault = layouts[names]
+                layouts[names] = _infer_layout(_sample(names, batch))
+            columns, extra_cells, fault = layouts[names]
             cells = {kind: row.cells[name] for kind, name in columns.items()}
-            yield Row(row.line, cells | findings, row.fault or fault)
+            yield Row(row.line, cells | extra_cells, row.fault or fault)
 
 
-def unnamed(cells: Iterable[str]) -> dict[str, str]:
-    """The cells of a row that has no header."""
+def unnamed(cells: Iterable[str]) -> Cells:
+    """The cells of a row that has no header, as `column 1`, `column 2` and so on."""
     return {f"column {number}": cell for number, cell in enumerate(cells, start=1)}
 
 
 def plain_name(name: str) -> str:
-    """Without case, accents, spaces or punctuation."""
+    """The name without case, accents, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).lower())
 
 
-def columns_by_name(names: Iterable[str]) -> dict[str, str]:
+def columns_by_name(names: Iterable[str]) -> Columns:
     """For each kind of column, the likeliest of these names."""
     plain = {name: plain_name(name) for name in names}
-    columns: dict[str, str] = {}
+    columns: Columns = {}
     for kind, patterns in NAMES.items():
         if fitting := [name for pattern in patterns for name in plain if re.fullmatch(pattern, plain[name])]:
             columns[kind] = fitting[0]
     return columns
-
-
-def words_of(text: str) -> list[str]:
-    """The moves in a cell, without move numbers and without the punctuation of a list."""
-    return re.sub(r"""\b\d+\.+|[,'"\[\]]""", " ", text).split()
 
 
 def _sample(names: tuple[str, ...], rows: list[Row]) -> Sample:
@@ -104,17 +91,9 @@ def _sample(names: tuple[str, ...], rows: list[Row]) -> Sample:
     return {name: [cells[name] for cells in alike if not is_missing(cells[name])] for name in names}
 
 
-def _layout(sample: Sample) -> Layout:
-    columns = columns_by_name(sample)
-    worded = columns_by_name(name for name in sample if not _mostly(is_evaluation, sample[name]))
-    for kind in ("move", "moves"):  # a column of that name may hold a move's number, or a count of moves
-        columns.pop(kind, None)
-        if kind in worded:
-            columns[kind] = worded[kind]
-    for kind in ("evaluation", "mate"):
-        cells = sample[columns[kind]] if kind in columns else []
-        if len(cells) > 1 and not any(map(is_evaluation, cells)):
-            del columns[kind]
+def _infer_layout(sample: Sample) -> Layout:
+    """Start from the columns' names, and let the `_find_` functions fill in what those leave open."""
+    columns = _columns_that_fit_their_names(sample)
     with_fens = [name for name in sample if _mostly(FEN.match, sample[name]) and name != columns.get("start")]
     if with_fens and columns.get("fen") not in with_fens:
         columns["fen"] = with_fens[0]
@@ -122,20 +101,34 @@ def _layout(sample: Sample) -> Layout:
     _find_games(sample, columns)
     if "pgn" not in columns and "fen" not in columns:
         fault = ("no FEN or game", f"none of its columns holds either: {', '.join(sample)[:200]}")
-    findings = _find_puzzles(sample, columns)
-    if "pgn" in columns or findings:
+    extra_cells = _find_puzzles(sample, columns)
+    if "pgn" in columns or extra_cells:
         columns.pop("evaluation", None)
         columns.pop("mate", None)
     else:
-        findings = _find_evaluations(sample, columns)
+        extra_cells = _find_evaluations(sample, columns)
     if "evaluation" in columns and SURPLUS in sample:
         fault = ("too many cells", "it has more than the header. A number with a comma needs quotes")
-    if ignored := _ignored_evaluations(sample, columns, "puzzle" in findings):
-        findings["ignored"] = ", ".join(map(repr, ignored))
-    return Layout(columns, findings, fault)
+    if ignored := _ignored_evaluations(sample, columns, "puzzle" in extra_cells):
+        extra_cells["ignored"] = ", ".join(map(repr, ignored))
+    return Layout(columns, extra_cells, fault)
 
 
-def _find_moves(sample: Sample, columns: dict[str, str]) -> tuple[str, str] | None:
+def _columns_that_fit_their_names(sample: Sample) -> Columns:
+    columns = columns_by_name(sample)
+    not_numeric = columns_by_name(name for name in sample if not _mostly(is_evaluation, sample[name]))
+    for kind in ("move", "moves"):  # a column of that name may hold a move's number, or a count of moves
+        columns.pop(kind, None)
+        if kind in not_numeric:
+            columns[kind] = not_numeric[kind]
+    for kind in ("evaluation", "mate"):
+        cells = sample[columns[kind]] if kind in columns else []
+        if len(cells) > 1 and not any(map(is_evaluation, cells)):
+            del columns[kind]
+    return columns
+
+
+def _find_moves(sample: Sample, columns: Columns) -> tuple[str, str] | None:
     """If no name says where the moves are, take the one column that holds some. Return the fault if several do."""
     if {"move", "moves", "pgn"} & set(columns):
         return None
@@ -147,13 +140,13 @@ def _find_moves(sample: Sample, columns: dict[str, str]) -> tuple[str, str] | No
     return None
 
 
-def _find_games(sample: Sample, columns: dict[str, str]) -> None:
+def _find_games(sample: Sample, columns: Columns) -> None:
     """Leave a `pgn` among the columns if, and only if, the rows are whole games."""
     is_labelled = "fen" in columns and bool({"move", "evaluation"} & set(columns))
     if is_labelled:
         columns.pop("pgn", None)
     elif "fen" not in columns and "pgn" not in columns and (moves := columns.get("moves") or columns.get("move")):
-        if any(len(words_of(cell)) > 1 for cell in sample[moves]):
+        if any(len(split_moves(cell)) > 1 for cell in sample[moves]):
             columns["pgn"] = moves
     elif "pgn" not in columns and {"fen", "moves", "result"} <= set(columns) and "puzzleid" not in columns:
         columns["pgn"] = columns["moves"]
@@ -164,11 +157,11 @@ def _find_games(sample: Sample, columns: dict[str, str]) -> None:
             columns["result"] = results[0]
 
 
-def _find_puzzles(sample: Sample, columns: dict[str, str]) -> dict[str, str]:
-    """A column of several moves holds solutions, unless it looks like an engine's best lines."""
+def _find_puzzles(sample: Sample, columns: Columns) -> Cells:
+    """A `puzzle` cell if the rows have several moves each, which do not look like an engine's best lines."""
     if "moves" not in columns or {"move", "pgn"} & set(columns):
         return {}
-    lengths = [len(words_of(cell)) for cell in sample[columns["moves"]]]
+    lengths = [len(split_moves(cell)) for cell in sample[columns["moves"]]]
     if max(lengths, default=0) < 2:
         return {}
     names = list(sample)
@@ -179,13 +172,14 @@ def _find_puzzles(sample: Sample, columns: dict[str, str]) -> dict[str, str]:
     has_one_parity = max(sum(length % 2 == parity for length in lengths) for parity in (0, 1)) >= 0.9 * len(lengths)
     if ratings and has_one_parity and not any(cell[0] in "-+#" for cell in sample[ratings[0]]):
         columns.setdefault("rating", ratings[0])
-    is_named = bool({"puzzleid", "rating"} & set(columns)) or "solution" in plain_name(columns["moves"])
+    if {"puzzleid", "rating"} & set(columns) or "solution" in plain_name(columns["moves"]):
+        return {"puzzle": "stated"}
     is_like_lichess = not has_scores and all(length % 2 == 0 for length in lengths)
-    return {"puzzle": "stated"} if is_named else {"puzzle": "inferred"} if is_like_lichess else {}
+    return {"puzzle": "inferred"} if is_like_lichess else {}
 
 
-def _find_evaluations(sample: Sample, columns: dict[str, str]) -> dict[str, str]:
-    """Without a header, the evaluations are the one column of signed numbers, or the only numbers beside a FEN."""
+def _find_evaluations(sample: Sample, columns: Columns) -> Cells:
+    """The cells `scored by` and `unit`. Lacking a name, take the one signed column, or the only one beside a FEN."""
     if "evaluation" not in columns:
         numeric = [name for name in _unused(sample, columns) if _mostly(is_evaluation, sample[name])]
         numeric = [name for name in numeric if UNNAMED.fullmatch(name) or plain_name(name) in ("label", "target")]
@@ -198,7 +192,7 @@ def _find_evaluations(sample: Sample, columns: dict[str, str]) -> dict[str, str]
     return {"scored by": name, "unit": unit_of(plain_name(name), sample[name])} if name else {}
 
 
-def _ignored_evaluations(sample: Sample, columns: dict[str, str], is_puzzle: bool) -> list[str]:
+def _ignored_evaluations(sample: Sample, columns: Columns, is_puzzle: bool) -> list[str]:
     """The columns that are not read, although their names or their numbers suggest evaluations."""
     ignored = []
     for name in _unused(sample, columns):
@@ -209,7 +203,7 @@ def _ignored_evaluations(sample: Sample, columns: dict[str, str], is_puzzle: boo
     return ignored
 
 
-def _unused(sample: Sample, columns: dict[str, str]) -> list[str]:
+def _unused(sample: Sample, columns: Columns) -> list[str]:
     return [name for name in sample if name not in columns.values()]
 
 
@@ -218,7 +212,7 @@ def _mostly(fits: Callable[[str], object], cells: list[str]) -> bool:
 
 
 def _is_moves(cell: str) -> bool:
-    words = words_of(cell)[:2]
+    words = split_moves(cell)[:2]
     return bool(words) and all(pattern_of(word) and not word.isdigit() for word in words)
 
 

@@ -1,3 +1,5 @@
+"""SGF as servers write it and as people save it."""
+
 import bz2
 import gzip
 import io
@@ -5,23 +7,27 @@ import json
 import lzma
 import tarfile
 import zipfile
+from itertools import count
 
 import pytest
+from support import FIXTURES
 
-from plyground import UserError
-from plyground.formats import sgf_text
+from plyground import UserError, player
+from plyground.formats import sgf
 from plyground.formats.filters import Filters, RejectedError
-from plyground.formats.ratings import parse_rating
 from plyground.formats.sgf import read_game
 from plyground.formats.sources import Source
+from plyground.games.go.sgf_writer import as_sgf
+from plyground.protocols.gtp import GtpEngine
 from plyground.records.shards import read_shard
 
 GAME = "(;FF[4]SZ[9]KM[7]RE[B+R]PB[表]C[a ) and a \\] stay text];B[ee];W[gc];B[])"
 OTHER = "(;SZ[9]RE[W+T]BR[3k]WR[1d];B[cc];W[gg];B[cg])"
+CASES = FIXTURES / "cases"
 
 
 @pytest.fixture
-def imported(cli, go9, tmp_path):
+def import_sgf(cli, go9, tmp_path):
     def run(content, *options, name="games.sgf"):
         (tmp_path / "in").mkdir(exist_ok=True)
         (tmp_path / "in" / name).write_bytes(content)
@@ -50,6 +56,10 @@ def tarred(content):
     return file.getvalue()
 
 
+def go_game(go9, properties):
+    return sgf.read_game(go9, f"(;SZ[9]{properties};W[ee];B[dd])".encode(), Filters())
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -63,8 +73,8 @@ def tarred(content):
     ],
     ids=range(15),
 )
-def test_every_form_reads_like_the_clean_one(imported, content):
-    tally, (record,) = imported(content)
+def test_every_form_reads_like_the_clean_one(import_sgf, content):
+    tally, (record,) = import_sgf(content)
     assert (tally["games"], tally["positions"], tally["rejected"].get("duplicate")) == (1, 3, None)
     assert (record.start, record.moves, record.result, record.ending) == ("komi=7", [40, 24, 81], 1, "resignation")
 
@@ -113,20 +123,20 @@ def test_rejections_name_their_cause(go9, text, reason):
         read_game(go9, f"(;{text})".encode(), Filters())
 
 
-def test_a_collection_drops_repeats_even_mirrored_and_filters_only_when_asked(imported):
+def test_a_collection_drops_repeats_even_mirrored_and_filters_only_when_asked(import_sgf):
     content = (GAME + OTHER + GAME.replace("gc", "cc") + "(;SZ[19];B[pd])(;SZ[9];B[a").encode()
     others = {"other board size": 1, "damaged or cut short": 1}
-    assert imported(content)[0] == {"games": 2, "positions": 6, "rejected": others | {"duplicate": 1}}
-    assert imported(content, "--min-rating", "3K")[0]["rejected"] == others | {"unrated": 2}
+    assert import_sgf(content)[0] == {"games": 2, "positions": 6, "rejected": others | {"duplicate": 1}}
+    assert import_sgf(content, "--min-rating", "3K")[0]["rejected"] == others | {"unrated": 2}
     with pytest.raises(UserError, match=r"No game was kept.*\srating\s\(1\)"):
-        imported(content, "--min-rating", 1801)
-    assert imported(content, "--result", "played")[0]["rejected"] == others | {"duplicate": 1, "ended by time": 1}
+        import_sgf(content, "--min-rating", 1801)
+    assert import_sgf(content, "--result", "played")[0]["rejected"] == others | {"duplicate": 1, "ended by time": 1}
 
 
 def test_a_game_cut_off_anywhere_costs_no_other_game():
     for length in range(2, len(OTHER)):
         games = [text.encode() for text in (GAME, OTHER[:length], GAME, OTHER)]
-        assert list(sgf_text.split_games(Source("test", io.BytesIO(b"".join(games))))) == games
+        assert list(sgf.split_games(Source("test", io.BytesIO(b"".join(games))))) == games
 
 
 def test_bad_files_in_a_folder_are_named_and_cost_no_other_file(cli, tmp_path):
@@ -143,12 +153,12 @@ def test_games_are_found_across_any_chunk_boundary(monkeypatch):
     text = b" (x) ".join(games)
     for size in range(1, 20):
         chunks = [text[start : start + size] for start in range(0, len(text), size)]
-        monkeypatch.setattr(sgf_text, "_chunks", lambda _, chunks=chunks: chunks)
-        assert list(sgf_text.split_games(Source("test", io.BytesIO()))) == games
+        monkeypatch.setattr(sgf, "_utf8_blocks", lambda _, chunks=chunks: chunks)
+        assert list(sgf.split_games(Source("test", io.BytesIO()))) == games
 
 
-def test_two_thousand_levels_are_read(imported):
-    assert imported(b"(;SZ[9]" + b"(;C[]" * 2000 + b";B[ee]" + b")" * 2001)[0]["games"] == 1
+def test_two_thousand_levels_are_read(import_sgf):
+    assert import_sgf(b"(;SZ[9]" + b"(;C[]" * 2000 + b";B[ee]" + b")" * 2001)[0]["games"] == 1
 
 
 @pytest.mark.parametrize(
@@ -167,9 +177,9 @@ def test_two_thousand_levels_are_read(imported):
     ],
     ids=range(10),
 )
-def test_a_file_that_cannot_be_read_is_refused_and_nothing_is_written(imported, content, message):
+def test_a_file_that_cannot_be_read_is_refused_and_nothing_is_written(import_sgf, content, message):
     with pytest.raises(UserError, match=message):
-        imported(content)
+        import_sgf(content)
 
 
 def test_no_folder_of_the_users_is_replaced(cli, tmp_path):
@@ -178,7 +188,95 @@ def test_no_folder_of_the_users_is_replaced(cli, tmp_path):
     assert (tmp_path / "game.sgf").read_text() == OTHER
 
 
-def test_ranks_and_ratings_share_a_scale():
-    texts = ("1k", "1d", "17k*", "15级", "2 dan", "9p", "2250?", "-8k", "0k", "12d", "")
-    assert [parse_rating(text) for text in texts] == [2000, 2100, 400, 600, 2200, 2940, 2250, None, None, None, None]
-    assert [parse_rating(text) for text in ("1,736", "1.736", "1\u00a0736", "1736.250")] == [1736] * 4
+@pytest.mark.parametrize(
+    ("middle", "reason"),
+    [("C[" + "(;x" * 1_500_000 + "]", "too long"), ("(;" * 11_000 + ")" * 11_000, "nested too deeply")],
+    ids=count(),
+)
+def test_one_oversize_sgf_game_costs_no_other(run_import, middle, reason):
+    summary = run_import("go9", f"(;SZ[9];B[ee])(;SZ[9]{middle})(;SZ[9];B[cc])")[1]
+    assert (summary["games"], summary["rejected"]) == (2, {reason: 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "komi", "result"),
+    [
+        ("fox_komi_350.sgf", (), "komi=7", 1),
+        ("chinese_result_and_ranks.sgf", ("--min-rating", "1d"), "komi=7.5", 1),
+        ("handicap_chinese.sgf", (), "komi=2.5", 1),
+    ],
+)
+def test_chinese_sgf(run_import, go9, name, options, komi, result):
+    (record,) = read_shard(run_import("go9", CASES / name, *options)[3] / "0000.parquet", go9)
+    assert (record.start.split()[-1], record.result, record.ending) == (komi, result, "resignation")
+
+
+@pytest.mark.parametrize(
+    ("charset", "result"),
+    [("GB2312", "黑中盘胜"), ("Big5", "黑中盤勝"), ("Shift_JIS", "黒中押し勝ち"), ("EUC-KR", "흑 불계승")],
+)
+def test_a_result_in_a_declared_character_set(run_import, go9, charset, result):
+    out = run_import("go9", f"(;CA[{charset}]SZ[9]RE[{result}];B[ee]C[{'so ' * 2000}];W[cc])".encode(charset))[3]
+    (record,) = read_shard(out / "0000.parquet", go9)
+    assert (record.result, record.ending) == (1, "resignation")
+
+
+@pytest.mark.parametrize("charset", ["gbk", "big5", "shift_jis"])
+def test_long_comments_in_an_undeclared_character_set_cost_no_game(run_import, charset):
+    text = f"(;SZ[9]C[{'白中央大石、本手。' * 300}];B[ee];W[cc])"
+    assert run_import("go9", text.encode(charset))[1]["positions"] == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "for_white", "ending"),
+    [
+        ("白胜3.5目", 1, "score"),
+        ("黑胜1又3/4子", -1, "score"),
+        ("白超时负", -1, "time"),
+        ("白方超时, 黑胜", -1, "time"),
+        ("黑认输", 1, "resignation"),
+        ("黑弃权", 1, "forfeit"),
+        ("和棋", 0, "score"),
+        ("白半目勝ち", 1, "score"),
+        ("黒反則負け", 1, "forfeit"),
+        ("백 시간승", 1, "time"),
+        ("무승부", 0, "score"),
+        ("B+中盘", -1, "resignation"),
+        ("W+Stalled", 1, "forfeit"),
+        ("B+Rules infraction", -1, "forfeit"),
+        ("White loses on time", -1, "time"),
+        ("B+", -1, "score"),
+        ("无胜负", None, "unfinished"),
+    ],
+)
+def test_results_in_other_words(go9, text, for_white, ending):
+    record = go_game(go9, f"RE[{text}]")
+    assert (record.result, record.ending) == (for_white, ending)
+
+
+@pytest.mark.parametrize(
+    ("properties", "komi"),
+    [
+        *((f"AP[foxwq]KM[{text}]", komi) for text, komi in [(275, 5.5), (325, 6.5), (650, 6.5), (700, 7), (25, 0.5)]),
+        *((f"KM[{text}]", komi) for text, komi in [("3又3/4子", 7.5), ("3.75", 7.5), ("6目半", 6.5), ("6집반", 6.5)]),
+        ("RU[Chinese]HA[3]KM[0.5]", 3.5),
+        ("RU[cn]AB[cg][gc]", 2),
+        ("RU[AGA]HA[3]KM[0.5]", 2.5),
+        ("RU[Japanese]HA[3]KM[0.5]", 0.5),
+        ("RU[Chinese]HA[1]KM[0.5]", 0.5),
+        ("AP[Plyground]RU[Chinese]HA[3]KM[0.5]", 0.5),
+        ("AP[Plyground:0.1.0]RU[Chinese]HA[3]KM[0.5]", 0.5),
+    ],
+)
+def test_komi_and_handicap_compensation(go9, properties, komi):
+    assert go_game(go9, properties).start.split()[-1] == f"komi={komi:g}"
+
+
+def test_our_own_handicap_games_keep_their_komi(go9):
+    text = as_sgf(go9.position("handicap=3 komi=1.5 moves E5"), ["A", "B"], resigned=False)
+    assert sgf.read_game(go9, text.encode(), Filters()).start.endswith("komi=1.5")
+
+
+def test_loadsgf_compensates_white():
+    commands = [f"loadsgf {CASES / 'handicap_chinese.sgf'}", "get_komi"] * 2
+    assert list(GtpEngine(player("go9", "random")).answers(commands))[-1] == "= 2.5\n\n"

@@ -1,4 +1,4 @@
-"""PGN and label files, against python-chess and as people save them."""
+"""PGN, against python-chess and as people save it."""
 
 import bz2
 import gzip
@@ -7,47 +7,40 @@ import json
 import lzma
 import zipfile
 from functools import reduce
-from itertools import count
 
 import chess as oracle
 import chess.pgn as oracle_pgn
+import numpy as np
 import pyarrow as pa
 import pytest
 from chess_oracle import names_of, pgn_of, random_board
+from support import FIXTURES
 
 from plyground.games.chess.san import read_move, san
 from plyground.games.position import Position, start_position
 from plyground.games.scores import value_of
 from plyground.records.examples import examples_from
-from plyground.records.shards import read_shard
 
 CROWDED = "r3k2r/1P4P1/8/Q2Q4/7N/Q2N4/1p4p1/RN1QK2R w KQkq - 0 1"
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"
-CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
 GAME = '[White "Müller"]\n[Black "B"]\n[Result "0-1"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n'
 OTHER = '[Event "x"]\n[Result "1-0"]\n\n1. e4 e5\n2. Nf3 1-0\n'
-LABELS = f"fen,best_move\n{AFTER_E4},e7e5\n{CASTLING},O-O\n"
-
-
-@pytest.fixture
-def imported(cli, chess, tmp_path):
-    """Import some bytes. Returns the tally, the records and what was said."""
-    numbers = count()
-
-    def run(content, *options):
-        (tmp_path / "file").write_bytes(content if isinstance(content, bytes) else content.encode())
-        out = tmp_path / str(next(numbers))
-        status, output, said = cli(
-            "import", "chess", tmp_path / "file", "--out", out, "--json", "--workers", 1, *options
-        )
-        assert status == 0, said
-        return json.loads(output), [one for shard in out.glob("*.parquet") for one in read_shard(shard, chess)], said
-
-    return run
+BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1"
+CASES = FIXTURES / "cases"
 
 
 def names(chess, record):
     return reduce(Position.after, record.moves, start_position(chess, record.start)).move_names()
+
+
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("games/a.PGN", content)
+    return buffer.getvalue()
+
+
+def zstd(content):
+    return pa.compress(content, "zstd", asbytes=True)
 
 
 def test_every_legal_move_is_written_and_read_as_python_chess_does(chess):
@@ -73,16 +66,6 @@ def test_games_that_python_chess_writes_are_read_and_ours_are_read_by_it(chess, 
     assert not any(game.errors for game in games)
     assert [game.headers["Result"] for game in games] == [g.end().board().result(claim_draw=True) for g in games]
     assert sum(game.end().board().is_checkmate() for game in games) == json.loads(output)["losses"] > 0
-
-
-def zipped(content):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("games/a.PGN", content)
-    return buffer.getvalue()
-
-
-def zstd(content):
-    return pa.compress(content, "zstd", asbytes=True)
 
 
 @pytest.mark.parametrize(
@@ -151,63 +134,6 @@ def test_games_without_tags_with_chessbase_values_or_in_a_table(chess, imported)
     assert (names(chess, row), row.result) == (["e2e4", "e7e5", "g1f3"], -1)
 
 
-def test_filters(imported):
-    games = "".join(
-        pgn_of(random_board(elo, 6), White=white, Black=black, WhiteElo=str(elo), BlackElo="2000", TimeControl=control)
-        for white, black, elo, control in [
-            ("Doe, Al", "x", 1500, "60"),
-            ("y", "al doe", 2100, "180+2"),
-            ("z", "x", 2200, "?"),
-        ]
-    )
-    assert imported(games, "--min-rating", 2000)[0]["rejected"] == {"rating": 1}
-    assert imported(games, "--min-time", 260)[0]["rejected"] == {"time control": 1, "no time control": 1}
-    assert imported(games, "--max-time", 259)[0]["games"] == 1
-    assert [record.weights for record in imported(games, "--player", "Al Doe")[1]] == [[1, 0] * 3, [0, 1] * 3]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeffsep=;\r\nMy labels;\r\n;\r\n" + LABELS.replace(",", ";").replace("\n", "\r\n\r\n").replace("fen", "FEN"),
-        f'Best Move\tnote\tFEN\ne5\ta, b\t"{AFTER_E4}"\ne1h1\t\t{CASTLING}\n',
-        f"Title\n{AFTER_E4},e7e5\n{CASTLING.removesuffix(' 0 1')} e1g1\n",
-        f'{{"FEN": "{AFTER_E4}", "bestmove": "E7E5"}}\n\n{{"fen": "{CASTLING}", "move": "0-0"}}\n',
-        f'{AFTER_E4.replace("e3 0 1", "-")} bm e5; id "a;b";\n{CASTLING} bm O-O;\n',
-    ],
-)
-def test_labels_as_people_save_them(chess, imported, text):
-    tally, records, _ = imported(LABELS)
-    assert [names(chess, record) for record in records] == [["e7e5"], ["e1g1"]]
-    assert imported(text)[:2] == (tally, records)
-
-
-def test_epd_lichess_puzzles_and_lichess_evaluations(chess, imported):
-    rook = "4k3/8/8/8/8/8/K7/4R3 b - - 0 1"
-    (several,) = imported(f"{AFTER_E4} bm e5 c5; ce -30;")[1]
-    assert (len(several.policy_moves[0]), several.values) == (2, [pytest.approx(value_of(-30))])
-    (puzzle,) = imported(f",PuzzleId,FEN,Moves,Rating\n0,a,{rook},e8d8 e1h1,1500\n")[1]
-    assert (names(chess, puzzle), puzzle.weights) == (["e8d8", "e1h1"], [0, 1])
-    evals = [
-        {"depth": 9, "pvs": [{"cp": 9, "line": "a7a6"}]},
-        {"depth": 30, "pvs": [{"mate": -2, "line": "e7e5 a2a3"}]},
-    ]
-    (mate,) = imported(json.dumps({"fen": AFTER_E4, "evals": evals}))[1]
-    assert (names(chess, mate), mate.values) == (["e7e5"], [1])
-
-
-def test_bad_labels_are_rejected_by_line(imported):
-    rows = [f"{rook},e2e4" for rook in ("8/8/8/8/8/8/4P3/4K3 w - - 0 1", CASTLING)] + [f"{CASTLING},", "nonsense,e4"]
-    tally, _, said = imported(LABELS + "\n".join([*rows, f"{AFTER_E4.replace('e3 0 1', '- 0 9')},e5"]))
-    assert tally["rejected"] == {"invalid FEN": 2, "illegal move": 1, "no moves": 1, "duplicate": 1}
-    assert "line 4: rejected for 'invalid FEN'" in said
-
-
-def test_another_columns_move_is_never_taken_for_the_label(imported):
-    assert imported(f"fen,move,best_move\n{AFTER_E4},a6,\n{CASTLING},Rb1,O-O\n")[0]["rejected"] == {"no moves": 1}
-    assert imported(f"{AFTER_E4},a6,e5\n{CASTLING},O-O\n")[0]["rejected"] == {"unclear columns": 1}
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [(zstd(GAME.encode() * 99)[:-9], "cut short"), (b"1. e4 " * 10**6, "limit is 4 MB"), (b"hello", "holds no game")],
@@ -217,3 +143,32 @@ def test_a_file_that_cannot_be_read_leaves_nothing(cli, tmp_path, content, cause
     (tmp_path / "file").write_bytes(content)
     status, _, said = cli("import", "chess", tmp_path / "file", "--out", tmp_path / "out")
     assert (status, cause in said, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_engines_forfeits_are_no_value_targets(chess, imported):
+    records = imported(CASES / "engine_forfeits.pgn")[1]
+    assert [record.ending for record in records] == ["forfeit", "forfeit"]
+    assert np.isnan(examples_from(chess, "pieces", records, 0).values).all()
+
+
+@pytest.mark.parametrize(
+    ("comment", "ending"),
+    [
+        ("+0.3/9 0.1s, Black disconnects", "forfeit"),
+        ("Black makes an illegal\nmove: e8e6", "forfeit"),
+        ("Black's connection stalls", "forfeit"),
+        ("Black left the game.", "forfeit"),
+        ("Black forfeits on time", "time"),
+        ("Black loses on time (12ms overrun)", "time"),
+        ("White wins by adjudication", "resignation"),
+        ("White crashes through, just in time", "resignation"),
+    ],
+)
+def test_the_closing_comment_says_how_a_game_ended(imported, comment, ending):
+    assert imported(OTHER.replace("Nf3", f"Nf3 {{{comment}}}"))[1][0].ending == ending
+
+
+def test_stale_castling_rights_are_dropped_and_the_others_kept(chess, imported):
+    summary, (record,), _ = imported(CASES / "stale_castling.pgn")
+    assert (summary["positions"], record.start) == (1, BACK_RANK)
+    assert chess.fen(chess.position("r3k3/8/8/8/8/8/8/4K2R w KQkq - 0 1").state).split()[2] == "Kq"

@@ -1,34 +1,28 @@
-"""Files as users bring them: other columns, spellings, languages and containers."""
+"""Tables of labels, puzzles and games as users bring them: other columns, spellings and containers."""
 
 import gzip
 import io
 import json
 import zipfile
+from functools import reduce
 from itertools import count
-from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from support import FIXTURES
 
-from plyground import player
-from plyground.formats import sgf, text_lines
-from plyground.formats.filters import Filters
-from plyground.formats.puzzle_files import read_puzzles
-from plyground.formats.ratings import parse_rating
-from plyground.formats.sources import Source
-from plyground.games.go.sgf_writer import as_sgf
-from plyground.games.position import start_position
+from plyground.formats.puzzles import read_puzzles
+from plyground.games.position import Position, start_position
 from plyground.games.scores import value_of
-from plyground.protocols.gtp import GtpEngine
 from plyground.records.examples import examples_from
 from plyground.records.position_list import read_positions
 from plyground.records.quiet import quiet_positions
-from plyground.records.shards import read_shard
-from plyground.system.files import decode
 
-CASES = Path(__file__).parents[1] / "fixtures" / "cases"
+AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"
+CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
+LABELS = f"fen,best_move\n{AFTER_E4},e7e5\n{CASTLING},O-O\n"
+CASES = FIXTURES / "cases"
 WHITES = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
 BLACKS = "rnb1kbnr/pppp1ppp/8/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 3"
 PUZZLE = "r5k1/5ppp/8/8/8/8/5PPP/3R2K1 b - - 0 1"
@@ -38,33 +32,8 @@ VALUES = pytest.approx([value_of(35), value_of(-910)])
 GAME = '[White "A"]\n[Result "1-0"]\n\n1. e4 e5 2. Nf3 1-0\n\n'
 
 
-@pytest.fixture
-def run_import(cli, tmp_path):
-    """Import a file, or some content. Returns the exit status, the summary, the messages and the output folder."""
-    numbers = count()
-
-    def run(game, content, *options):
-        path = content
-        if not isinstance(content, Path):
-            path = tmp_path / "file"
-            path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        out = tmp_path / f"out{next(numbers)}"
-        status, output, said = cli("import", game, path, "--out", out, "--json", "--workers", 1, *options)
-        return status, json.loads(output or "{}"), " ".join(said.split()), out
-
-    return run
-
-
-@pytest.fixture
-def imported(run_import, chess):
-    """The summary and the records of a chess import that must succeed."""
-
-    def run(content, *options):
-        status, summary, said, out = run_import("chess", content, *options)
-        assert status == 0, said
-        return summary, read_shard(out / "0000.parquet", chess)
-
-    return run
+def names(chess, record):
+    return reduce(Position.after, record.moves, start_position(chess, record.start)).move_names()
 
 
 def values_of(records):
@@ -86,8 +55,46 @@ def zipped(name, content):
     return file.getvalue()
 
 
-def go_game(go9, properties):
-    return sgf.read_game(go9, f"(;SZ[9]{properties};W[ee];B[dd])".encode(), Filters())
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffsep=;\r\nMy labels;\r\n;\r\n" + LABELS.replace(",", ";").replace("\n", "\r\n\r\n").replace("fen", "FEN"),
+        f'Best Move\tnote\tFEN\ne5\ta, b\t"{AFTER_E4}"\ne1h1\t\t{CASTLING}\n',
+        f"Title\n{AFTER_E4},e7e5\n{CASTLING.removesuffix(' 0 1')} e1g1\n",
+        f'{{"FEN": "{AFTER_E4}", "bestmove": "E7E5"}}\n\n{{"fen": "{CASTLING}", "move": "0-0"}}\n',
+        f'{AFTER_E4.replace("e3 0 1", "-")} bm e5; id "a;b";\n{CASTLING} bm O-O;\n',
+    ],
+)
+def test_labels_as_people_save_them(chess, imported, text):
+    tally, records, _ = imported(LABELS)
+    assert [names(chess, record) for record in records] == [["e7e5"], ["e1g1"]]
+    assert imported(text)[:2] == (tally, records)
+
+
+def test_epd_lichess_puzzles_and_lichess_evaluations(chess, imported):
+    rook = "4k3/8/8/8/8/8/K7/4R3 b - - 0 1"
+    (several,) = imported(f"{AFTER_E4} bm e5 c5; ce -30;")[1]
+    assert (len(several.policy_moves[0]), several.values) == (2, [pytest.approx(value_of(-30))])
+    (puzzle,) = imported(f",PuzzleId,FEN,Moves,Rating\n0,a,{rook},e8d8 e1h1,1500\n")[1]
+    assert (names(chess, puzzle), puzzle.weights) == (["e8d8", "e1h1"], [0, 1])
+    evals = [
+        {"depth": 9, "pvs": [{"cp": 9, "line": "a7a6"}]},
+        {"depth": 30, "pvs": [{"mate": -2, "line": "e7e5 a2a3"}]},
+    ]
+    (mate,) = imported(json.dumps({"fen": AFTER_E4, "evals": evals}))[1]
+    assert (names(chess, mate), mate.values) == (["e7e5"], [1])
+
+
+def test_bad_labels_are_rejected_by_line(imported):
+    rows = [f"{rook},e2e4" for rook in ("8/8/8/8/8/8/4P3/4K3 w - - 0 1", CASTLING)] + [f"{CASTLING},", "nonsense,e4"]
+    tally, _, said = imported(LABELS + "\n".join([*rows, f"{AFTER_E4.replace('e3 0 1', '- 0 9')},e5"]))
+    assert tally["rejected"] == {"invalid FEN": 2, "illegal move": 1, "no moves": 1, "duplicate": 1}
+    assert "line 4: rejected for 'invalid FEN'" in said
+
+
+def test_another_columns_move_is_never_taken_for_the_label(imported):
+    assert imported(f"fen,move,best_move\n{AFTER_E4},a6,\n{CASTLING},Rb1,O-O\n")[0]["rejected"] == {"no moves": 1}
+    assert imported(f"{AFTER_E4},a6,e5\n{CASTLING},O-O\n")[0]["rejected"] == {"unclear columns": 1}
 
 
 def test_puzzles_without_a_header(cli, imported):
@@ -125,10 +132,10 @@ def test_a_solution_of_odd_length_opens_with_the_solvers_move(imported):
 
 
 def test_evaluations_are_from_whites_side_unless_a_flag_says_otherwise(imported):
-    summary, records = imported(CASES / "evaluation_column.csv")
+    summary, records, _ = imported(CASES / "evaluation_column.csv")
     assert values_of(records) == VALUES
     assert "from White's side, in centipawns" in summary["notes"][0]
-    summary, records = imported(CASES / "evaluation_column.csv", "--evaluation-side", "mover")
+    summary, records, _ = imported(CASES / "evaluation_column.csv", "--evaluation-side", "mover")
     assert values_of(records) == pytest.approx([value_of(35), value_of(910)])
     assert "from the mover's side" in summary["notes"][0]
 
@@ -213,12 +220,12 @@ def test_an_ambiguous_evaluation_is_not_guessed(run_import, imported):
     ],
 )
 def test_an_ignored_column_of_evaluations_is_named(imported, text, name):
-    summary, (record,) = imported(text)
+    summary, (record,), _ = imported(text)
     assert (f"Ignored '{name}'" in summary["notes"][0], record.values[0]) == (True, None)
 
 
 def test_evaluations_alone_teach_a_value_and_no_move(chess, imported):
-    summary, records = imported(CASES / "evaluations_only.csv")
+    summary, records, _ = imported(CASES / "evaluations_only.csv")
     assert summary["positions"] == 2
     for given in (records, [record.as_played() for record in records]):
         examples = examples_from(chess, "pieces", given, 0.8)
@@ -233,9 +240,9 @@ def test_a_placeholder_that_captures_does_not_hide_a_quiet_position(chess, impor
 
 
 def test_games_in_a_column_of_moves(imported):
-    summary, records = imported(CASES / "games_as_moves_column.csv")
+    summary, records, _ = imported(CASES / "games_as_moves_column.csv")
     assert (summary["games"], summary["positions"], [record.result for record in records]) == (2, 11, [1, -1])
-    summary, _ = imported(CASES / "games_as_movetext_column.csv")
+    summary, _, _ = imported(CASES / "games_as_movetext_column.csv")
     assert (summary["games"], summary["positions"]) == (1, 7)
 
 
@@ -252,35 +259,6 @@ def test_games_in_a_column_of_moves(imported):
 def test_games_in_other_layouts(imported, text, ending):
     (record,) = imported(text)[1]
     assert (len(record.moves), record.result, record.ending) == (3, -1, ending)
-
-
-def test_engines_forfeits_are_no_value_targets(chess, imported):
-    records = imported(CASES / "engine_forfeits.pgn")[1]
-    assert [record.ending for record in records] == ["forfeit", "forfeit"]
-    assert np.isnan(examples_from(chess, "pieces", records, 0).values).all()
-
-
-@pytest.mark.parametrize(
-    ("comment", "ending"),
-    [
-        ("+0.3/9 0.1s, Black disconnects", "forfeit"),
-        ("Black makes an illegal\nmove: e8e6", "forfeit"),
-        ("Black's connection stalls", "forfeit"),
-        ("Black left the game.", "forfeit"),
-        ("Black forfeits on time", "time"),
-        ("Black loses on time (12ms overrun)", "time"),
-        ("White wins by adjudication", "resignation"),
-        ("White crashes through, just in time", "resignation"),
-    ],
-)
-def test_the_closing_comment_says_how_a_game_ended(imported, comment, ending):
-    assert imported(GAME.replace("Nf3", f"Nf3 {{{comment}}}"))[1][0].ending == ending
-
-
-def test_stale_castling_rights_are_dropped_and_the_others_kept(chess, imported):
-    summary, (record,) = imported(CASES / "stale_castling.pgn")
-    assert (summary["positions"], record.start) == (1, BACK_RANK)
-    assert chess.fen(chess.position("r3k3/8/8/8/8/8/8/4K2R w KQkq - 0 1").state).split()[2] == "Kq"
 
 
 def test_analyse_reads_epd(cli):
@@ -334,116 +312,3 @@ def test_an_import_that_keeps_nothing_fails_and_says_why(run_import, content, ca
 def test_one_oversize_game_or_row_costs_no_other(imported, content):
     summary = imported(content)[0]
     assert (summary["games"], summary["rejected"]) == (2, {"too long": 1})
-
-
-@pytest.mark.parametrize(
-    ("middle", "reason"),
-    [("C[" + "(;x" * 1_500_000 + "]", "too long"), ("(;" * 11_000 + ")" * 11_000, "nested too deeply")],
-    ids=count(),
-)
-def test_one_oversize_sgf_game_costs_no_other(run_import, middle, reason):
-    summary = run_import("go9", f"(;SZ[9];B[ee])(;SZ[9]{middle})(;SZ[9];B[cc])")[1]
-    assert (summary["games"], summary["rejected"]) == (2, {reason: 1})
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-def test_a_long_text_is_decoded_to_its_end(encoding):
-    lines = [*GAME.split("\n") * 12_000, '[White "Müller \u2013 José"]', "1. e4 ½-½"]
-    source = Source("test", io.BytesIO("\r\n".join(lines).encode(encoding)))
-    assert [line for _, line in text_lines.lines_of(source)] == lines
-
-
-@pytest.mark.parametrize("text", ["1. ♘f3 ♘f6 2. ♘c3 ♘c6", "Café 44\n", "\u22129;"])
-def test_a_short_text_is_decoded(text):
-    assert decode(text.encode()) == decode(text.encode("utf-16")) == text
-    assert decode(text.encode("cp1252", "ignore")) == text.encode("cp1252", "ignore").decode("cp1252")
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "komi", "result"),
-    [
-        ("fox_komi_350.sgf", (), "komi=7", 1),
-        ("chinese_result_and_ranks.sgf", ("--min-rating", "1d"), "komi=7.5", 1),
-        ("handicap_chinese.sgf", (), "komi=2.5", 1),
-    ],
-)
-def test_chinese_sgf(run_import, go9, name, options, komi, result):
-    (record,) = read_shard(run_import("go9", CASES / name, *options)[3] / "0000.parquet", go9)
-    assert (record.start.split()[-1], record.result, record.ending) == (komi, result, "resignation")
-
-
-@pytest.mark.parametrize(
-    ("charset", "result"),
-    [("GB2312", "黑中盘胜"), ("Big5", "黑中盤勝"), ("Shift_JIS", "黒中押し勝ち"), ("EUC-KR", "흑 불계승")],
-)
-def test_a_result_in_a_declared_character_set(run_import, go9, charset, result):
-    out = run_import("go9", f"(;CA[{charset}]SZ[9]RE[{result}];B[ee]C[{'so ' * 2000}];W[cc])".encode(charset))[3]
-    (record,) = read_shard(out / "0000.parquet", go9)
-    assert (record.result, record.ending) == (1, "resignation")
-
-
-@pytest.mark.parametrize("charset", ["gbk", "big5", "shift_jis"])
-def test_long_comments_in_an_undeclared_character_set_cost_no_game(run_import, charset):
-    text = f"(;SZ[9]C[{'白中央大石、本手。' * 300}];B[ee];W[cc])"
-    assert run_import("go9", text.encode(charset))[1]["positions"] == 2
-
-
-@pytest.mark.parametrize(
-    ("text", "for_white", "ending"),
-    [
-        ("白胜3.5目", 1, "score"),
-        ("黑胜1又3/4子", -1, "score"),
-        ("白超时负", -1, "time"),
-        ("白方超时, 黑胜", -1, "time"),
-        ("黑认输", 1, "resignation"),
-        ("黑弃权", 1, "forfeit"),
-        ("和棋", 0, "score"),
-        ("白半目勝ち", 1, "score"),
-        ("黒反則負け", 1, "forfeit"),
-        ("백 시간승", 1, "time"),
-        ("무승부", 0, "score"),
-        ("B+中盘", -1, "resignation"),
-        ("W+Stalled", 1, "forfeit"),
-        ("B+Rules infraction", -1, "forfeit"),
-        ("White loses on time", -1, "time"),
-        ("B+", -1, "score"),
-        ("无胜负", None, "unfinished"),
-    ],
-)
-def test_results_in_other_words(go9, text, for_white, ending):
-    record = go_game(go9, f"RE[{text}]")
-    assert (record.result, record.ending) == (for_white, ending)
-
-
-def test_ranks_in_other_words():
-    spellings = {"P9段": "9p", "九段": "9p", "职业初段": "1p", "业余5段": "5d", "アマ三段": "3d", "十八级": "18k"}
-    spellings |= {"二十级": "20k", "프로 9단": "9p", "3급": "3k", "P3": "3p"}
-    assert [parse_rating(text) for text in spellings] == [parse_rating(text) or "?" for text in spellings.values()]
-
-
-@pytest.mark.parametrize(
-    ("properties", "komi"),
-    [
-        *((f"AP[foxwq]KM[{text}]", komi) for text, komi in [(275, 5.5), (325, 6.5), (650, 6.5), (700, 7), (25, 0.5)]),
-        *((f"KM[{text}]", komi) for text, komi in [("3又3/4子", 7.5), ("3.75", 7.5), ("6目半", 6.5), ("6집반", 6.5)]),
-        ("RU[Chinese]HA[3]KM[0.5]", 3.5),
-        ("RU[cn]AB[cg][gc]", 2),
-        ("RU[AGA]HA[3]KM[0.5]", 2.5),
-        ("RU[Japanese]HA[3]KM[0.5]", 0.5),
-        ("RU[Chinese]HA[1]KM[0.5]", 0.5),
-        ("AP[Plyground]RU[Chinese]HA[3]KM[0.5]", 0.5),
-        ("AP[Plyground:0.1.0]RU[Chinese]HA[3]KM[0.5]", 0.5),
-    ],
-)
-def test_komi_and_handicap_compensation(go9, properties, komi):
-    assert go_game(go9, properties).start.split()[-1] == f"komi={komi:g}"
-
-
-def test_our_own_handicap_games_keep_their_komi(go9):
-    text = as_sgf(go9.position("handicap=3 komi=1.5 moves E5"), ["A", "B"], resigned=False)
-    assert sgf.read_game(go9, text.encode(), Filters()).start.endswith("komi=1.5")
-
-
-def test_loadsgf_compensates_white():
-    commands = [f"loadsgf {CASES / 'handicap_chinese.sgf'}", "get_komi"] * 2
-    assert list(GtpEngine(player("go9", "random")).answers(commands))[-1] == "= 2.5\n\n"
