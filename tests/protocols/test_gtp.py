@@ -6,8 +6,7 @@ import sys
 import pytest
 
 import plyground
-from plyground.protocols.clock import Clock, hurried
-from plyground.protocols.gtp import GtpEngine
+from plyground.protocols.gtp import Clock, GtpEngine, with_time_limit
 
 KO = "play b D5; play w E5; play b E6; play w F6; play b E4; play w F4; play b pass; play w G5; play b F5"
 
@@ -81,12 +80,12 @@ def test_loadsgf_stops_before_a_move_and_a_bad_file_changes_nothing(engine, tmp_
 
 def test_the_clock_caps_the_search(engine, monkeypatch):
     given = []
-    monkeypatch.setattr("plyground.protocols.gtp.hurried", lambda player, seconds: given.append(seconds) or player)
+    monkeypatch.setattr("plyground.protocols.gtp.with_time_limit", lambda player, limit: given.append(limit) or player)
     talk(engine, "time_settings 0 1 0; time_left b 0 0; genmove b")
     talk(engine, " time_settings 410 0 0; genmove w; time_left b 10 5; genmove b")
     assert given == [pytest.approx(8.15, abs=0.3), pytest.approx(1.55)]
     assert 0 < Clock(0).seconds_for_move(10) < 0.01
-    assert hurried(engine.player, 2).spec.budget()[:2] == (20, 2)
+    assert with_time_limit(engine.player, 2).spec.budget()[:2] == (20, 2)
 
 
 def test_it_resigns_only_when_allowed(go9):
@@ -101,6 +100,7 @@ def test_the_command_prints_nothing_but_answers(cli, monkeypatch):
     assert cli("gtp", "--player", "random")[:2] == (0, "=1 \n\n=2 \n\n=3 B+74.5\n\n")
 
 
+@pytest.mark.slow
 def test_our_own_gtp_player_can_play_it(go9):
     opponent = f'gtp:command="{sys.executable}" -m plyground gtp --player random'
     assert plyground.match(go9, "rollout:sims=200", opponent, games=1, handicap=5).played[0].score == 1

@@ -13,8 +13,7 @@ from support import FIXTURES
 
 import plyground
 from plyground.games.scores import value_of
-from plyground.protocols.uci import UciEngine
-from plyground.protocols.uci_search import Thought
+from plyground.protocols.uci import SearchThread, UciEngine
 from plyground.records.shards import read_shard
 from plyground.self_play import labelling
 from plyground.stats.elo import Pairing, fit_against_known
@@ -26,6 +25,7 @@ def talk(chess, *lines, player="minimax"):
     return answers
 
 
+@pytest.mark.slow
 def test_python_chess_plays_it_as_lichess_bot_would(chess):
     plyground.player(chess, "alphabeta").warm_up()
     with gui.SimpleEngine.popen_uci([sys.executable, "-m", "plyground", "uci"], timeout=120) as engine:
@@ -85,8 +85,8 @@ def test_bad_commands_are_explained_and_get_no_move(chess):
 def test_a_move_never_takes_most_of_the_clock(chess, increment, to_go):
     for left in (10, 200, 10_000):
         words = f"wtime {left} btime 99999 winc {increment}{to_go}"
-        thought = Thought(plyground.player(chess, "random"), chess.position(), words, 0.03, False, print)
-        assert thought.share <= thought.most <= max(0, left / 1000 - 0.03) / 2
+        search = SearchThread(plyground.player(chess, "random"), chess.position(), words, 0.03, False, print)
+        assert search.optimum_seconds <= search.maximum_seconds <= max(0, left / 1000 - 0.03) / 2
 
 
 @pytest.fixture
@@ -97,6 +97,7 @@ def games(cli, tmp_path):
     return boards
 
 
+@pytest.mark.slow
 def test_labelling_outlives_a_dying_engine_and_resumes(chess, cli, games, tmp_path, monkeypatch):
     monkeypatch.setattr(labelling, "POSITIONS_PER_PIECE", 30)
     log, out = tmp_path / "log", tmp_path / "labelled"
@@ -120,6 +121,7 @@ def test_labelling_outlives_a_dying_engine_and_resumes(chess, cli, games, tmp_pa
         assert record.values == pytest.approx([value_of(10 * ply) for ply in range(12)])
 
 
+@pytest.mark.slow
 def test_stockfish_as_a_player(chess, stockfish, cli):
     position = chess.position("r3k3/8/8/8/8/8/5PPP/6K1 b - -")
     decision = plyground.player(chess, "uci:depth=3").decide(position)
@@ -133,6 +135,7 @@ def test_stockfish_as_a_player(chess, stockfish, cli):
         assert (status, cause in said) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_weak_player_is_rated_through_a_chain(stockfish, cli):
     options = ("--games", 2, "--seconds", 0.001, "--levels", 1400, "--workers", 1, "--json")
     found = json.loads(cli("elo", "--player", "random", "--via", "minimax:depth=2", *options)[1])

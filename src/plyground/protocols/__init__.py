@@ -1,1 +1,1 @@
-"""Our players, as engines that other programs can talk to."""
+"""Our players as engines for other programs (UCI and GTP), and each game as the web page shows it."""

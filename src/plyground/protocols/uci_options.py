@@ -1,28 +1,29 @@
-"""The answer to `uci`. It imports nothing heavy, since a GUI waits only a few seconds for it."""
+"""The answer to `uci`: the engine's name and options. It imports nothing heavy, since a GUI waits only seconds."""
 
 from importlib.metadata import version
 from typing import NamedTuple
 
 
 class Spin(NamedTuple):
+    """An option that takes a whole number."""
+
     default: int
     least: int
     most: int
 
 
 SPINS = {"Hash": Spin(32, 1, 16_384), "Move Overhead": Spin(30, 0, 10_000), "Threads": Spin(1, 1, 1024)}
-CHECKS = ("Ponder", "UCI_ShowWDL")
-"""`Threads` and `SyzygyPath` change nothing. They are offered because lichess-bot's usual configuration sets them."""
+OPTIONS = {
+    **{name: f"spin default {spin.default} min {spin.least} max {spin.most}" for name, spin in SPINS.items()},
+    "Ponder": "check default false",
+    "UCI_ShowWDL": "check default false",
+    "SyzygyPath": "string default <empty>",
+}
+"""Each option's type. `Threads` and `SyzygyPath` change nothing, but lichess-bot's usual configuration sets them."""
 
 
 def greeting() -> str:
+    options = [f"option name {name} type {kind}" for name, kind in OPTIONS.items()]
     return "\n".join(
-        [
-            f"id name Plyground {version('plyground')}",
-            "id author the Plyground project",
-            *(f"option name {name} type spin default {a} min {b} max {c}" for name, (a, b, c) in SPINS.items()),
-            *(f"option name {name} type check default false" for name in CHECKS),
-            "option name SyzygyPath type string default <empty>",
-            "uciok",
-        ]
+        [f"id name Plyground {version('plyground')}", "id author the Plyground project", *options, "uciok"]
     )

@@ -1,11 +1,10 @@
-"""What the web page needs to know of a game whose rules it does not have itself."""
+"""A game as the web page shows it, for games whose rules the page does not have: notation, boards and pasted text."""
 
 import io
 from typing import Any
 
-from plyground.formats.filters import ChessFilters, RejectedError
-from plyground.formats.pgn import read_game
-from plyground.formats.pgn_text import RESULTS, read_main_line, split_games
+from plyground.formats.filters import RejectedError
+from plyground.formats.pgn import RESULTS, Pgn, read_main_line
 from plyground.games.chess.board import CLOCK
 from plyground.games.chess.fen import as_fen
 from plyground.games.chess.rules import FIFTY_MOVES
@@ -18,19 +17,23 @@ KEPT_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "Bl
 RESULT_TAGS = {1.0: "1-0", 0.0: "1/2-1/2", -1.0: "0-1", None: "*"}
 
 
-class Page:
+class GameView:
+    """The view that suits any game."""
+
     def label(self, position: Position, move: int) -> str:
+        """The move as the page's list of moves shows it."""
         return position.move_name(move)
 
     def details(self, position: Position) -> dict[str, Any]:
+        """What the page needs in order to draw the position, as JSON."""
         return {"drawing": position.game.draw(position.state)}
 
     def read(self, game: Game, text: str) -> tuple[Position, dict[str, str]]:
-        """A pasted position or game, and its tags."""
+        """The last position of a pasted position or game, and its tags."""
         return game.position(text), {}
 
 
-class ChessPage(Page):
+class ChessView(GameView):
     def label(self, position: Position, move: int) -> str:
         return san(position, move)
 
@@ -39,34 +42,31 @@ class ChessPage(Page):
         return {"fen": as_fen(position.state), "check": is_check(position), **ending}
 
     def read(self, game: Game, text: str) -> tuple[Position, dict[str, str]]:
-        """Of several games, the first."""
+        """The same for a FEN, or for the first game of a PGN."""
         lines = enumerate((line.strip("\ufeff \n") for line in io.StringIO(text, newline=None)), start=1)
-        pgn = next(split_games(lines, "The PGN"), None)
-        if pgn is None:
+        entry = next(Pgn().split_lines(lines), None)
+        if entry is None:
             if "/" not in text:
                 raise UserError("This is neither a FEN nor a game in PGN.")
             return start_position(game, as_fen(start_position(game, text.strip().strip('"')).state)), {}
         try:
-            line = read_main_line(pgn)
+            line = read_main_line(entry.content)
             tags = {name: line.tags[name.lower()] for name in KEPT_TAGS if name.lower() in line.tags}
             if not line.moves:
                 return start_position(game, line.tags.get("fen") or "start"), tags
             tags["Result"] = RESULT_TAGS[RESULTS[line.result or "*"]]
-            ended = pgn if line.result else pgn._replace(text=f"{pgn.text}\n*")  # a game may be pasted half played
-            record = read_game(game, ended, ChessFilters())
+            return Pgn().final_position(game, entry.content), tags
         except RejectedError as error:
-            raise UserError(f"The PGN, line {error.line or pgn.first_line}: {error}, {error.detail}.") from None
-        position = start_position(game, record.start)
-        for move in record.moves:
-            position = position.after(move)
-        return position, tags
+            place = f"line {error.line}" if error.line else entry.place
+            raise UserError(f"The PGN, {place}: {error}, {error.detail}.") from None
 
 
-def page_for(game: Game) -> Page:
-    return ChessPage() if game.name == "chess" else Page()
+def view_for(game: Game) -> GameView:
+    return ChessView() if game.name == "chess" else GameView()
 
 
 def _ending(end: Position) -> str:
+    """How a finished game of chess ended, in words."""
     if end.result:
         return "by checkmate"
     if list(end.line.keys[::-2]).count(end.line.keys[-1]) >= 3:
