@@ -14,6 +14,7 @@ from plyground.studies.trials import Result
 
 
 @pytest.mark.parametrize("kind", ["play", "training"])
+@pytest.mark.slow
 def test_of_200_studies_few_confirm_nothing_and_most_find_a_gain(kind, monkeypatch):
     monkeypatch.setattr("plyground.studies.ledger.RANDOM_TRIALS", 1000)  # quicker, and no kinder, than TPE
     assert np.mean(confirmations(kind, 0.0, 200)) <= 0.1
@@ -85,6 +86,7 @@ def test_the_sequential_test_keeps_its_error_rates(elo, wrong):
     assert verdicts.count(wrong) / len(verdicts) <= 0.07
 
 
+@pytest.mark.slow
 def test_a_match_stops_early_at_the_same_game_whatever_the_workers():
     players = ("connect4", "rollout:sims=100", "rollout:sims=20")
     alone, shared = (plyground.match(*players, games=2000, sprt=(0, 30), workers=count) for count in (1, 2))

@@ -31,6 +31,8 @@ from plyground.games.registry import BUILT_IN
 from plyground.server.catalogue import Catalogue
 from plyground.server.runs import named_runs, project_runs, shipped_runs
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=boom()>"
 SAVED = json.loads((FIXTURES / "release" / "browser.json").read_text(encoding="utf-8"))
 """What the first release's page put in localStorage and in its links, and what it then showed of each game."""

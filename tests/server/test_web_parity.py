@@ -18,7 +18,10 @@ from plyground.networks.settings import NetworkSettings
 from plyground.players.kinds import player_with
 from plyground.server.site import BROWSER_GAMES
 
-GAMES, SEARCHES = 1000, 25
+pytestmark = pytest.mark.slow
+
+GAMES = 1000
+SEARCHES = 25
 GO_STARTS = [*(f"komi={komi}" for komi in (5.5, 6.5, 7.5)), *(f"handicap={stones}" for stones in range(2, 10))]
 WEIGHTS = np.array([pow(69069, power, 2**32) for power in range(2000)], np.uint32)
 

@@ -1,1 +1,1 @@
-"""The web app: the models on offer, the HTTP server, and the static site."""
+"""The web app: the models that can be played, the HTTP server, and the static site."""

@@ -1,4 +1,4 @@
-"""What is on offer. A request can name only what is listed here, and names a model by its hash."""
+"""The games and models that can be played. A request can name only these, and names a model by its hash."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from plyground.games.game import Game
 from plyground.models.folder import Model, default_name
-from plyground.server.evidence import shape_of
-from plyground.server.runs import Checkpoint, Run
+from plyground.server.results import network_facts
+from plyground.server.runs import Run
 from plyground.system.errors import UserError, excerpt, suggest
-from plyground.system.files import digest
 
-MAX_SIMULATIONS, MAX_SECONDS = 3200, 5
-ORDER = ("go9", "chess", "connect4", "othello6", "othello8")
+MAX_SIMULATIONS = 3200
+MAX_SECONDS = 5
+GAME_ORDER = ("go9", "chess", "connect4", "othello6", "othello8")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Catalogue:
 
     @cached_property
     def models(self) -> dict[str, Model]:
-        return {one.model.digest: one.model for run in self.runs for one in run.checkpoints}
+        return {checkpoint.model.digest: checkpoint.model for run in self.runs for checkpoint in run.checkpoints}
 
     def game(self, name: str) -> Game:
         games = {game.name: game for game in self.games}
@@ -36,57 +36,53 @@ class Catalogue:
 
     def model(self, game: Game, name: str) -> Model:
         if name not in self.models or self.models[name].info.game != game.name:
-            raise UserError(
-                f"The model {excerpt(name)} is not on offer for {game.name}. Use an id from catalogue.json."
-            )
+            advice = "Use an id from catalogue.json."
+            raise UserError(f"The model {excerpt(name)} is not on offer for {game.name}. {advice}")
         return self.models[name]
 
     def as_dict(self, engine: Literal["server", "browser"]) -> dict[str, Any]:
-        """Games with a model of the user's come first."""
+        """The content of `catalogue.json`. Games with a model of the user's come first."""
         own = {run.game.name for run in self.runs if not run.is_shipped}
-        games = sorted(self.games, key=lambda game: (game.name not in own, (*ORDER, game.name).index(game.name)))
+        games = sorted(self.games, key=lambda game: (game.name not in own, (*GAME_ORDER, game.name).index(game.name)))
         limits = {"simulations": MAX_SIMULATIONS, "seconds": MAX_SECONDS}
-        return {"title": self.title, "engine": engine, "limits": limits, "offers": [*map(self._offer, games)]}
+        return {"title": self.title, "engine": engine, "limits": limits, "offers": [*map(self._describe_game, games)]}
 
-    def _offer(self, game: Game) -> dict[str, Any]:
-        runs = list({_id(run): run for run in reversed(self.runs) if run.game.name == game.name}.values())
-        runs.sort(key=self.runs.index)
-        defaults: dict[str, str] = {}
-        for kind in ("mcts", "alphabeta") if game.has_tactics else ("mcts",):
-            fitting = [run for run in runs if kind == "alphabeta" or _has_policy(run)] or runs
-            usual = (run for run in fitting if not run.is_shipped or _last(run).name == default_name(game, kind))
-            defaults |= {kind: _id(next(usual, fitting[0]))} if fitting else {}
-        taken: Counter[str] = Counter()
+    def _describe_game(self, game: Game) -> dict[str, Any]:
+        """A game's runs, without repeats and each under a name of its own, and the default run for each search."""
+        by_id: dict[str, Run] = {}
+        for run in self.runs:
+            if run.game.name == game.name:
+                by_id.setdefault(run.id, run)
+        runs = list(by_id.values())
+        searches = ("mcts", "alphabeta") if game.has_tactics else ("mcts",)
+        defaults = {search: _default_run(game, runs, search).id for search in searches if runs}
+        uses: Counter[str] = Counter()
         listed = []
         for run in runs:
-            taken[run.name] += 1
-            listed.append(_describe(run) | {"name": run.name + f" ({taken[run.name]})" * (taken[run.name] > 1)})
+            uses[run.name] += 1
+            name = run.name if uses[run.name] == 1 else f"{run.name} ({uses[run.name]})"
+            listed.append(_describe_run(run) | {"name": name})
         return {"game": game.name, "colours": game.colours, "runs": listed, "defaults": defaults}
 
 
-def _last(run: Run) -> Checkpoint:
-    return run.checkpoints[run.chosen]
+def _default_run(game: Game, runs: list[Run], search: str) -> Run:
+    """The user's first run that suits this search, or else the shipped default. MCTS wants a policy head."""
+    suitable = [run for run in runs if search == "alphabeta" or run.has_policy] or runs
+    preferred = (run for run in suitable if not run.is_shipped or run.best.name == default_name(game, search))
+    return next(preferred, suitable[0])
 
 
-def _id(run: Run) -> str:
-    return digest(*(one.model.digest for one in run.checkpoints))
-
-
-def _has_policy(run: Run) -> bool:
-    return _last(run).model.info.network.has_policy
-
-
-def _describe(run: Run) -> dict[str, Any]:
+def _describe_run(run: Run) -> dict[str, Any]:
     checkpoints = [
-        {"id": model.digest, "name": name, "description": evidence.description or name}
-        | {"measures": evidence.measures, "notes": evidence.notes, "starts": sorted(set(evidence.starts))}
-        for name, model, evidence in run.checkpoints
+        {"id": model.digest, "name": name, "description": results.description or name}
+        | {"measures": results.measures, "notes": results.notes, "starts": sorted(set(results.starts))}
+        for name, model, results in run.checkpoints
     ]
     return {
-        "id": _id(run),
-        "method": _last(run).evidence.method,
-        "facts": [*shape_of(_last(run).model), *_last(run).evidence.facts],
-        "hasPolicy": _has_policy(run),
+        "id": run.id,
+        "method": run.best.results.method,
+        "facts": [*network_facts(run.best.model), *run.best.results.facts],
+        "hasPolicy": run.has_policy,
         "checkpoints": checkpoints,
         "chosen": run.chosen % len(checkpoints),
     }

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from plyground.games.game import Game
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.folder import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
-from plyground.server.evidence import Evidence, Row, evidence_in
+from plyground.server.results import Json, ModelResults, summarise_results
 from plyground.stages.store import MODEL_URIS, project_store
 from plyground.system.console import say
 from plyground.system.errors import UserError, excerpt
-from plyground.system.files import read_json
+from plyground.system.files import digest, read_json
 
 PIPELINE_FOLDERS = (".", "pipelines/go", "pipelines/chess")
 
@@ -20,15 +20,29 @@ PIPELINE_FOLDERS = (".", "pipelines/go", "pipelines/chess")
 class Checkpoint(NamedTuple):
     name: str
     model: Model
-    evidence: Evidence
+    results: ModelResults
 
 
 class Run(NamedTuple):
+    """The checkpoints of one training run in order, or a single model. `chosen` is the index of the best."""
+
     game: Game
     name: str
     checkpoints: list[Checkpoint]
     chosen: int = -1
     is_shipped: bool = False
+
+    @property
+    def id(self) -> str:
+        return digest(*(checkpoint.model.digest for checkpoint in self.checkpoints))
+
+    @property
+    def best(self) -> Checkpoint:
+        return self.checkpoints[self.chosen]
+
+    @property
+    def has_policy(self) -> bool:
+        return self.best.model.info.network.has_policy
 
 
 def shipped_runs() -> list[Run]:
@@ -37,6 +51,7 @@ def shipped_runs() -> list[Run]:
 
 
 def project_runs(root: Path, name: str = "Your run") -> list[Run]:
+    """The runs that a project's pipelines have left in their `models` folders."""
     runs: list[Run] = []
     for pipeline in (root / folder for folder in PIPELINE_FOLDERS):
         runs += _runs_in(pipeline / "models", name)
@@ -46,7 +61,7 @@ def project_runs(root: Path, name: str = "Your run") -> list[Run]:
 
 
 def named_runs(text: str) -> list[Run]:
-    """A project's folder, or an MLflow run by its name or id."""
+    """The runs in a project's folder, or in an MLflow run that is given by its name or id."""
     if Path(text).expanduser().is_dir():
         folder = Path(text).expanduser().resolve()
         runs = project_runs(folder, folder.name) or [*_runs_in(folder, folder.name)]
@@ -56,20 +71,20 @@ def named_runs(text: str) -> list[Run]:
         from plyground.tracking.download import download_run
         from plyground.tracking.runs import find_runs
 
-        store, runs = project_store(), []
+        store = project_store()
+        runs = []
         for tracked in find_runs(store, [text]):
             with download_run(store, tracked.run_id) as files:
                 chosen = tracked.model_uri.rpartition("/")[2]
                 runs += _runs_in(files / "models", tracked.name, files / "generations", files / "report", chosen)
     if not runs:
-        raise UserError(
-            f"{excerpt(text, 200)} holds no trained model. Give a project's folder or an MLflow run's name."
-        )
+        advice = "Give a project's folder or an MLflow run's name."
+        raise UserError(f"{excerpt(text, 200)} holds no trained model. {advice}")
     return runs
 
 
 def named_models(text: str) -> list[Run]:
-    """A model's folder, a shipped model's name or an MLflow URI."""
+    """A run of one checkpoint for a model's folder, an MLflow URI, or each shipped model of this name."""
     if text.startswith(MODEL_URIS):
         from plyground.tracking.download import download_model
 
@@ -80,56 +95,59 @@ def named_models(text: str) -> list[Run]:
         folders = [folder for name in BUILT_IN if (folder := shipped_models(load_game(name)).get(text.lower()))]
     if not folders:
         raise UserError(f"There is no model {excerpt(text, 200)}. Give a model's folder, or an MLflow URI.")
-    found = [_read(folder, _results(results_beside(folder))) for folder in folders]
+    found = [_load_checkpoint(folder, _read_results(results_beside(folder))) for folder in folders]
     return [Run(game, text if text.startswith(MODEL_URIS) else one.name, [one]) for game, one in found]
 
 
 def _runs_in(
     models: Path, name: str, generations: Path | None = None, results: Path | None = None, best: str = "best"
 ) -> Iterator[Run]:
-    """The folder's line of checkpoints, and then each model that is not in it."""
+    """One run for the folder's sequence of checkpoints, and then one for each model that is not in that."""
     results = results or models
-    timeline = {entry["name"]: entry for entry in _results(results / "timeline.json") or ()}
+    timeline = {entry["name"]: entry for entry in _read_results(results / "timeline.json") or ()}
     found: dict[str, tuple[Game, Checkpoint]] = {}
     for folder in sorted(path.parent for path in models.glob(f"*/{INFO}") if not path.parent.name.startswith(".")):
-        measured = timeline.get(folder.name) or _results(results_beside(results / folder.name))
+        measured = timeline.get(folder.name) or _read_results(results_beside(results / folder.name))
+        measured = measured or _read_results((generations or models) / folder.name / "evaluation.json")
         try:
-            found[folder.name] = _read(
-                folder, measured or _results((generations or models) / folder.name / "evaluation.json")
-            )
+            found[folder.name] = _load_checkpoint(folder, measured)
         except UserError as error:
             say(f"Warning: {error} It is left out.")
-    line = [found[key][1] for key in timeline if key in found] or _generations({key: found[key][1] for key in found})
-    digests = [checkpoint.model.digest for checkpoint in line]
-    if line:
-        chosen = found[best][1].model.digest if best in found else None
-        yield Run(found[line[0].name][0], name, line, digests.index(chosen) if chosen in digests else -1)
+    checkpoints = {key: checkpoint for key, (_, checkpoint) in found.items()}
+    sequence = [checkpoints[key] for key in timeline if key in checkpoints] or _generations(checkpoints)
+    digests = [checkpoint.model.digest for checkpoint in sequence]
+    if sequence:
+        chosen = checkpoints[best].model.digest if best in checkpoints else None
+        yield Run(found[sequence[0].name][0], name, sequence, digests.index(chosen) if chosen in digests else -1)
     for key, (game, checkpoint) in found.items():
-        if checkpoint.model.digest not in digests and not (line and re.fullmatch(r"g\d+", key)):
+        if checkpoint.model.digest not in digests and not (sequence and re.fullmatch(r"g\d+", key)):
             yield Run(game, name if key in ("default", "best") else f"{name}: {key}", [checkpoint])
 
 
 def _generations(checkpoints: dict[str, Checkpoint]) -> list[Checkpoint]:
-    """Each is the child of the one before. A shorter run leaves a longer one's last folders behind."""
-    line: list[Checkpoint] = []
-    while (one := checkpoints.get(f"g{len(line):02}")) and (not line or one.model.info.parent == line[-1].model.digest):
-        line.append(one)
-    return line
+    """`g00`, `g01` and so on, while each is the child of the last. A shorter run leaves older folders behind."""
+    sequence: list[Checkpoint] = []
+    while checkpoint := checkpoints.get(f"g{len(sequence):02}"):
+        if sequence and checkpoint.model.info.parent != sequence[-1].model.digest:
+            break
+        sequence.append(checkpoint)
+    return sequence
 
 
-def _read(folder: Path, results: Row) -> tuple[Game, Checkpoint]:
+def _load_checkpoint(folder: Path, results: Json) -> tuple[Game, Checkpoint]:
     if not (folder / INFO).is_file():
         raise UserError(f"{folder} is not a model folder: it has no {INFO}.")
     game = load_game(ModelInfo.parse(read_json(folder / INFO), str(folder / INFO)).game)
     model = load_model(folder, game)
     try:
-        return game, Checkpoint(folder.name, model, evidence_in(results, model, game))
+        return game, Checkpoint(folder.name, model, summarise_results(results, model, game))
     except (LookupError, TypeError, AttributeError, ValueError):
         say(f"Warning: the results of {folder} are damaged, so it is shown as not measured.")
-        return game, Checkpoint(folder.name, model, Evidence())
+        return game, Checkpoint(folder.name, model, ModelResults())
 
 
-def _results(path: Path) -> Any:
+def _read_results(path: Path) -> Any:
+    """The file's JSON, or an empty dict if it is missing or damaged."""
     try:
         return read_json(path) if path.is_file() else {}
     except UserError as error:

@@ -1,4 +1,4 @@
-"""The built front end, and the static site that is made of it."""
+"""Finding the built front end, and exporting it with some models as a static site."""
 
 import shutil
 from pathlib import Path
@@ -9,16 +9,15 @@ from plyground.system.files import atomic, write_json
 
 BROWSER_GAMES = ("go9", "connect4", "othello6", "othello8")
 """Those whose rules `web/src/rules` has."""
-PLACES = (Path(__file__).with_name("front_end"), Path(__file__).parents[3] / "web" / "dist")
+FRONT_END_FOLDERS = (Path(__file__).with_name("front_end"), Path(__file__).parents[3] / "web" / "dist")
 """In a wheel, and in a checkout."""
-MARK = ".nojekyll"
-"""It tells GitHub Pages to serve the files as they are."""
-MODELS = "plyground-models"
-PARTS = {MODELS, "plyground-assets", "catalogue.json", "credits.txt", "icon.svg", "index.html"}
+MODELS_FOLDER = "plyground-models"
+SITE_FILES = {MODELS_FOLDER, "plyground-assets", "catalogue.json", "credits.txt", "icon.svg", "index.html"}
 
 
 def front_end() -> Path:
-    for folder in PLACES:
+    """The folder of the built front end. Raises `UserError` if it is not built."""
+    for folder in FRONT_END_FOLDERS:
         if (folder / "index.html").is_file():
             return folder
     raise UserError(
@@ -28,17 +27,18 @@ def front_end() -> Path:
 
 
 def export_site(catalogue: Catalogue, folder: Path) -> None:
-    """An earlier export is brought up to date, and whatever else lies beside it, such as `.git`, is left alone."""
-    held = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if folder.is_file() or (held & PARTS and MODELS not in held):
-        taken = folder / min(held & PARTS) if held else folder
+    """Write the site. An earlier export is updated, and whatever else lies beside it, such as `.git`, is left alone."""
+    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    if folder.is_file() or (present & SITE_FILES and MODELS_FOLDER not in present):
+        taken = folder / min(present & SITE_FILES) if present else folder
         raise UserError(f"{taken} is in the way, and is no part of an earlier export. Choose a new or empty folder.")
-    with atomic(folder / MODELS) as partial:
+    with atomic(folder / MODELS_FOLDER) as partial:
         partial.mkdir()
         for name, model in catalogue.models.items():
             (partial / f"{name}.onnx").write_bytes(model.onnx)
     for part in front_end().iterdir():
         with atomic(folder / part.name) as partial:
-            shutil.copytree(part, partial) if part.is_dir() else shutil.copyfile(part, partial)
+            copy = shutil.copytree if part.is_dir() else shutil.copyfile
+            copy(part, partial)
     write_json(folder / "catalogue.json", catalogue.as_dict("browser"))
-    (folder / MARK).touch()
+    (folder / ".nojekyll").touch()  # tells GitHub Pages to serve the files as they are

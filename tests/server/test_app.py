@@ -14,7 +14,7 @@ from support import wait_until
 
 import plyground
 from plyground.models.folder import find_model
-from plyground.server import answers, app, site
+from plyground.server import app, endpoints, site
 from plyground.server.catalogue import Catalogue
 from plyground.server.runs import named_models, project_runs, shipped_runs
 
@@ -91,7 +91,7 @@ def test_chess_positions_are_described(client):
 def test_past_the_queue_it_answers_503_without_waiting(catalogue, question, tmp_path, monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(app, "MAX_WAITING", 2)
-    monkeypatch.setattr(answers, "think", lambda *_: {"released": release.wait(60)})
+    monkeypatch.setattr(endpoints, "think", lambda *_: {"released": release.wait(60)})
     application = app.new_app(catalogue, tmp_path)
     with ThreadPoolExecutor(5) as pool:
         asked = [pool.submit(application.test_client().post, "/api/think", json=question) for _ in range(5)]
@@ -101,6 +101,7 @@ def test_past_the_queue_it_answers_503_without_waiting(catalogue, question, tmp_
     assert sorted(one.result().status_code for one in asked) == [200, 200, 200, 503, 503]
 
 
+@pytest.mark.slow
 def test_twenty_games_at_once_go_as_each_does_alone(catalogue, connect4, question, tmp_path):
     def play(choose, number):
         position = connect4.position(f"{number % 7 + 1}{number // 7 + 1}")
@@ -121,6 +122,7 @@ def test_twenty_games_at_once_go_as_each_does_alone(catalogue, connect4, questio
 
 
 @pytest.mark.parametrize("size", [70_000, 2**20, 30 * 2**20])
+@pytest.mark.slow
 def test_a_body_of_any_size_is_refused_in_json(catalogue, tmp_path, size):
     with served(catalogue, tmp_path) as address:
         request = urllib.request.Request(f"{address}api/view", b" " * size, {"Content-Type": "application/json"})
@@ -130,9 +132,10 @@ def test_a_body_of_any_size_is_refused_in_json(catalogue, tmp_path, size):
             assert (answer.code, json.load(answer)) == (413, {"error": "The body is over the limit of 64 KB."})
 
 
+@pytest.mark.slow
 def test_serve_binds_loopback_and_says_what_is_wrong(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(site, "PLACES", [tmp_path])
+    monkeypatch.setattr(site, "FRONT_END_FOLDERS", [tmp_path])
     assert "needs Node.js" in cli("serve")[2]
     (tmp_path / "index.html").touch()
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -147,12 +150,13 @@ def test_results_of_other_weights_or_damaged_ones_count_as_not_measured(connect4
     model.save(models / "other")
     for name in ("same", "other"):
         shutil.copy(shipped.with_name("default.results.json"), models / f"{name}.results.json")
-    assert [len(run.checkpoints[0].evidence.measures) for run in project_runs(tmp_path)] == [0, 5]
+    assert [len(run.checkpoints[0].results.measures) for run in project_runs(tmp_path)] == [0, 5]
     for damage in ("[]", '{"results": 3}', "{"):
         (models / "same.results.json").write_text(damage)
-        assert named_models(str(models / "same"))[0].checkpoints[0].evidence.measures == ()
+        assert named_models(str(models / "same"))[0].checkpoints[0].results.measures == ()
 
 
+@pytest.mark.slow
 def test_an_export_replaces_only_an_earlier_export(cli, tmp_path):
     built_front_end()
     (tmp_path / "assets").mkdir()
