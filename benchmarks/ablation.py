@@ -20,7 +20,7 @@ import yaml
 import plyground
 from plyground.arena.error_rate import error_rate
 from plyground.records.solved import read_solved
-from plyground.stages import initialise, selfplay, train
+from plyground.pipelines.alphazero import initialise, selfplay, train
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.stats.means import Mean
@@ -71,12 +71,12 @@ CHANGES = {
 
 def learn(params: Params, layout: Layout, seconds: float) -> dict[str, float]:
     """Each generation's games are as many as the last one's cost says will fill its share of the time left."""
-    initialise.run(params, layout)
+    initialise(params, layout)
     games, played, spent = FIRST_GAMES_A_SECOND * seconds, 0, 0.0
     for generation in range(1, GENERATIONS + 1):
         sized = with_setting(params, {"selfplay.games": max(4, round(games))})
-        selfplay.run(sized, layout, generation)
-        train.run(sized, layout, generation)
+        selfplay(sized, layout, generation)
+        train(sized, layout, generation)
         playing, training = (read_json(layout.figures(generation, name)) for name in ("selfplay.json", "train.json"))
         cost = sized.selfplay.games / playing["games_per_second"] + training["samples"] / training["samples_per_second"]
         played, spent = played + sized.selfplay.games, spent + cost

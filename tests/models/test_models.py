@@ -110,7 +110,7 @@ def test_playing_imports_no_heavy_library_and_turns_reporting_off(tmp_path, monk
 import os, sys, plyground
 assert "onnxruntime" not in sys.modules
 plyground.match("connect4", "mcts:sims=2", "random", 2)
-import plyground.stages.selfplay, plyground.stages.evaluate
+import plyground.pipelines.alphazero
 print([name for name in ("torch", "pytorch_lightning", "mlflow") if name in sys.modules])
 print([os.environ[switch] for switch in {switches}])
 """

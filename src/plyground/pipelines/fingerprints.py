@@ -17,7 +17,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from plyground.games.game import Game
 from plyground.games.registry import BUILT_IN
@@ -35,17 +34,19 @@ LAZY_NAME = re.compile(r"(plyground[\w.]+):(\w+)")
 
 
 def fingerprint(
-    roots: Iterable[Any], game: Game, parameters: object = (), sections: Iterable[type] = ()
+    roots: Iterable[str], game: Game, parameters: object = (), sections: Iterable[type] = ()
 ) -> dict[str, str]:
-    """A hash for each module of the code in it that the roots, which are functions or classes, can run in this game.
+    """A hash for each module of the code in it that the roots can run in this game.
 
+    A root is a function or a class, written as `module:name`. All the methods of a root count.
     `parameters` is anything that JSON can hold. The kinds of player and network that it names are included.
     `sections` are settings classes, which count as if the roots had named them.
     """
     search = _Search(strings=set(re.findall(r"\w+", json.dumps(parameters).lower())))
     for root in roots:
-        search.attributes |= set(vars(root))
-        search.reach(_module(root.__module__), root.__name__)
+        module, _, name = root.partition(":")
+        search.reach(_module(module), name)
+    search.attributes |= {name.partition(".")[2] for _, name, _ in search.methods}
     for section in sections:
         search.reach(_module(section.__module__), section.__name__)
     if game.name in BUILT_IN:

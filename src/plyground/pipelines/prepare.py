@@ -34,9 +34,9 @@ VERSION_FILE = "version.json"
 def prepare(params: PipelineParams, layout: Layout) -> None:
     """Check the parameters, and list the code and the outside files that each stage depends on."""
     params.check()
-    explain_device(params.device)
     stages = {one.command: one for one in pipeline_of(params).stages if one.command != "prepare"}
     outside = {name: one.depends_on(params) if one.depends_on else "" for name, one in stages.items()}
+    explain_device(params.device)
     listings = {name: _code_lines(one, params) + outside[name] for name, one in stages.items()}
     learning = {name: listings[name] for name, one in stages.items() if one.learns}
     listings |= _kept_listings(layout, load_game(params.game), learning, outside)
@@ -64,7 +64,8 @@ def _code_lines(declared: Stage, params: PipelineParams) -> str:
     if "${key}" in keys:
         sections += [getattr(params, one.argument, None) for one in pipeline_of(params).stages]
     classes = [type(section) for section in sections if isinstance(section, Settings)]
-    hashes = fingerprint([declared.function], load_game(params.game), params.kinds_named(), classes)
+    root = f"{declared.function.__module__}:{declared.command}"
+    hashes = fingerprint([root], load_game(params.game), params.kinds_named(), classes)
     return "".join(f"{hashed} {module}\n" for module, hashed in hashes.items())
 
 

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from plyground.games.game import Game
 from plyground.games.registry import load_game
+from plyground.models.devices import explain_device
 from plyground.models.folder import load_model
 from plyground.players.kinds import files_of, make_player
 from plyground.players.player import Player
-from plyground.stages.fingerprints import sources_of
+from plyground.pipelines.fingerprints import fingerprint
 from plyground.stages.params import Params
-from plyground.stages.prepare import check
 from plyground.stages.store import locate_model
 from plyground.stages.sweep_settings import StudySettings
 from plyground.studies.play_trials import PlayTrials
@@ -48,13 +48,14 @@ class Design:
 
     def outline(self, places: Sequence[str | None]) -> dict[str, Any]:
         """A summary that changes whenever the study must rerun. `places` are hashed, as URLs may hold passwords."""
-        report = sources_of("sweep", self.game, "studies")
+        report = fingerprint(["plyground.studies.sweep:run_sweep"], self.game)
         return {"name": self.plan.name, **self.settings.model_dump(), "rest": digest(json.dumps([places, report]))}
 
 
 def design_study(params: Params) -> Design:
     """The play or training study that the `sweep` section describes. Its trial 0 is the current setting."""
-    check(params)
+    params.check()
+    explain_device(params.device)
     game = load_game(params.game)
     kind = params.sweep.study
     settings: StudySettings = getattr(params.sweep, kind)
@@ -79,7 +80,8 @@ def design_study(params: Params) -> Design:
 
 def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
     """A grid over the `KEY=A,B` options. It runs seed by seed, so that asking for more seeds only adds trials."""
-    check(params)
+    params.check()
+    explain_device(params.device)
     settings = params.sweep.training
     space, combinations = read_grid(params, options, seeds)
     opponent = _opponent(params, settings)

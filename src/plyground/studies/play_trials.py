@@ -10,7 +10,7 @@ from plyground.arena.match import Match, play_matches
 from plyground.models.folder import Model
 from plyground.players.kinds import network_player
 from plyground.players.player import Player
-from plyground.stages.fingerprints import sources_of
+from plyground.pipelines.fingerprints import fingerprint
 from plyground.stages.params import Params
 from plyground.stats.elo import IMAGINED_GAMES, fit_logistic
 from plyground.studies.space import SEARCH_KEYS, Setting, setting_of, with_setting
@@ -42,7 +42,7 @@ class PlayTrials(Trials):
         return outcomes
 
     def identity(self) -> dict[str, Any]:
-        code = sources_of("play_trials", self.opponent.game, "studies")
+        code = fingerprint([f"{__name__}:PlayTrials"], self.opponent.game, self.params.sweep.play.opponent)
         return {"model": self.model.digest, "code": code, **setting_of(self.params, ["seed", *SEARCH_KEYS])}
 
     def parameters(self, result: Result) -> dict[str, Any]:

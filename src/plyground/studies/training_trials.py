@@ -17,11 +17,12 @@ from plyground.arena.match import play_match
 from plyground.games.registry import BUILT_IN
 from plyground.models.evaluators import search_for
 from plyground.models.folder import load_model
+from plyground.networks.kinds import KINDS as NETWORK_KINDS
 from plyground.players.kinds import network_player
 from plyground.players.player import Player
 from plyground.self_play.allowance import Allowance
-from plyground.stages import initialise, selfplay, train
-from plyground.stages.fingerprints import sources_of
+from plyground.pipelines.alphazero import initialise, selfplay, train
+from plyground.pipelines.fingerprints import fingerprint
 from plyground.stages.layout import Layout
 from plyground.stages.params import Params
 from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
@@ -70,7 +71,8 @@ class TrainingTrials(Trials):
         return list(workers.map(partial(self._to_next_checkpoint, plan.games, plan.watched), attempts))
 
     def identity(self) -> dict[str, Any]:
-        code = sources_of("training_trials", self.opponent.game, "studies")
+        kinds = [*NETWORK_KINDS, self.params.sweep.training.opponent]  # a trial may choose any network
+        code = fingerprint([f"{__name__}:TrainingTrials"], self.opponent.game, kinds)
         short = self.short_run({}, self.params.seed)
         keys = [key for key in (*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed") if key != "selfplay.games"]
         return {"compute": self.compute, "code": code, **setting_of(short, keys)}
@@ -111,7 +113,7 @@ class TrainingTrials(Trials):
         here = {"game": game.name if game.name in BUILT_IN else str(layout.root / "game.py")}
         params = self.short_run(trial.setting | here, trial.seed)
         if generation == 0:
-            initialise.run(params, layout)
+            initialise(params, layout)
 
         def checkpoint(number: int) -> int:
             return number * CHECKPOINTS // params.last_generation
@@ -139,8 +141,8 @@ class TrainingTrials(Trials):
             allowance = Allowance(self.compute * generation / params.last_generation - spent, samples)
         search_for.cache_clear()  # evaluations left from an earlier task would be free
         started = time.process_time()
-        selfplay.run(params, layout, generation, allowance)
-        train.run(params, layout, generation)
+        selfplay(params, layout, generation, allowance)
+        train(params, layout, generation)
         played = read_json(layout.figures(generation, "selfplay.json"))
         trained = read_json(layout.figures(generation, "train.json"))
         return {
