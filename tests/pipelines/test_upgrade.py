@@ -75,7 +75,7 @@ def test_a_plain_run_of_the_release_is_kept_until_its_code_is_edited(released, m
 
     def change_the_code_of(stage):
         def fingerprint(roots, *rest):
-            return fingerprints.fingerprint(roots, *rest) | ({"new": "hash"} if roots[0].__name__ == stage else {})
+            return fingerprints.fingerprint(roots, *rest) | ({"new": "hash"} if roots[0].endswith(stage) else {})
 
         monkeypatch.setattr(prepare, "fingerprint", fingerprint)
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from plyground.games.game import Game
 from plyground.games.registry import load_game
-from plyground.models.devices import explain_device
 from plyground.models.folder import load_model
 from plyground.players.kinds import files_of, make_player
 from plyground.players.player import Player
@@ -55,7 +54,6 @@ class Design:
 def design_study(params: Params) -> Design:
     """The play or training study that the `sweep` section describes. Its trial 0 is the current setting."""
     params.check()
-    explain_device(params.device)
     game = load_game(params.game)
     kind = params.sweep.study
     settings: StudySettings = getattr(params.sweep, kind)
@@ -81,7 +79,6 @@ def design_study(params: Params) -> Design:
 def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
     """A grid over the `KEY=A,B` options. It runs seed by seed, so that asking for more seeds only adds trials."""
     params.check()
-    explain_device(params.device)
     settings = params.sweep.training
     space, combinations = read_grid(params, options, seeds)
     opponent = _opponent(params, settings)
