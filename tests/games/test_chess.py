@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 import plyground
-from plyground.games.check import planes_of
+from plyground.games.check import perft, planes_of
 from plyground.games.chess.fen import as_fen
-from plyground.games.perft import perft
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 PROMOTIONS = "r3k2r/Pppp1ppp/1b3nbN/nP6/BBP1P3/q4N2/Pp1P2PP/R2Q1RK1 w kq - 0 1"

@@ -1,26 +1,13 @@
-import pickle
-import sys
+"""Connect Four and Othello against oracles, and positions as text."""
+
 from functools import reduce
 
 import numpy as np
 import pytest
-from support import RING, TICTACTOE, random_game, shell
+from support import TICTACTOE, random_game
 
 import plyground
-from plyground.games.check import check_game, planes_of
-from plyground.games.perft import perft
-
-BUILT_IN = ["connect4", "othello6", "othello8", "go9", "chess"]
-
-
-@pytest.mark.parametrize("name", [*BUILT_IN, TICTACTOE, RING])
-def test_every_game_keeps_the_contract_and_survives_pickling(name):
-    game = plyground.game(name)
-    check_game(game, games=2 if name in ("go9", "chess") else 5)
-    position = random_game(game, 0)[3]
-    copy = pickle.loads(pickle.dumps(position))
-    assert copy.game is game
-    assert np.array_equal(copy.line.states, position.line.states)
+from plyground.games.check import perft, planes_of
 
 
 @pytest.mark.parametrize(
@@ -156,34 +143,3 @@ def test_othello_moves_ignore_case_and_spaces(othello6):
 def test_illegal_positions_name_the_move(connect4, text, message):
     with pytest.raises(plyground.UserError, match=message):
         connect4.position(text)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("GAME = ", "OTHER = ", "must define GAME"),
-        ("LINES = (", "LINES = 1 / 0, (", "line 5: ZeroDivisionError"),
-        ("state[move] = 1", "state[move] = undefined", "Numba cannot compile.*undefined"),
-        ("state[move] = 1", "state[move + 9] = 1", "out of bounds"),
-        ("(state != 0).all(), 0", "(state != 0).all(), 2", "result must be"),
-        ("(2, 4, 6))", "(2, 4, 5))", "symmetry"),
-    ],
-)
-def test_a_broken_game_file_gets_one_message(tmp_path, old, new, message):
-    path = tmp_path / "broken.py"
-    path.write_text(TICTACTOE.read_text().replace(old, new))
-    with pytest.raises(plyground.UserError, match=message):
-        check_game(plyground.game(path), games=50)
-
-
-def test_compiled_code_is_reused_until_a_rule_is_edited(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
-    path = tmp_path / "ring.py"
-    path.write_text(RING.read_text())
-    script = f"import plyground; print('moves', len(plyground.game({str(path)!r}).position().legal_moves))"
-    cold, warm = (shell(tmp_path, sys.executable, "-c", script) for _ in range(2))
-    assert ("data saved" in cold, "data saved" in warm, "data loaded" in warm) == (True, False, True)
-    assert "moves 4" in warm
-    path.write_text(RING.read_text().replace("(1, 2, 5, 6)", "(1, 2, 5)"))
-    assert "moves 3" in shell(tmp_path, sys.executable, "-c", script)

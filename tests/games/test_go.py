@@ -13,11 +13,10 @@ from support import FIXTURES
 
 import plyground
 from plyground.arena.saving import save_games
-from plyground.games.check import planes_of
+from plyground.games.check import perft, planes_of
 from plyground.games.go import planes
-from plyground.games.go.counting import blacks_lead, score_text
-from plyground.games.go.setups import VERTICES
-from plyground.games.perft import perft
+from plyground.games.go.notation import VERTICES, score_text
+from plyground.games.go.rules import blacks_lead
 from plyground.games.position import Position
 from plyground.players.gtp import Engine, GtpPlayer
 from plyground.players.specs import GtpSpec
@@ -72,6 +71,7 @@ def test_rules_planes_and_score_agree_with_a_whole_board_oracle(go9):
     assert cycle_lengths >= {2, 3, 6}
 
 
+@pytest.mark.slow
 def test_legality_agrees_with_gnu_go(go9, gnugo):
     with closing(Engine(GtpPlayer(go9, GtpSpec()).arguments(seed=1), timeout=60)) as engine:
         for seed, start in enumerate(STARTS * 2):
@@ -161,6 +161,7 @@ def test_a_bad_position_names_its_cause(go9, text, message):
         go9.position(text)
 
 
+@pytest.mark.slow
 def test_gnu_go_captures_dead_stones_and_counts_handicap_games_as_we_do(go9, gnugo):
     dead_corner = "black=D1,D2,D3,D4,D5,D6,D7,D8,D9,B2,B5,B8 white=E1,E2,E3,E4,E5,E6,E7,E8,E9,G2,G5,G8,A1 turn=white"
     player, position = plyground.player(go9, "gtp:command=gnugo,level=1"), go9.position(f"{dead_corner} moves pass")
@@ -172,6 +173,7 @@ def test_gnu_go_captures_dead_stones_and_counts_handicap_games_as_we_do(go9, gnu
         assert seated.engines[rng].ask("final_score") == score_text(position.state)
 
 
+@pytest.mark.slow
 def test_a_match_with_gnu_go_repeats_and_saves_sgf_that_others_read(cli, go9, gnugo, tmp_path):
     command = ("match", "go9", "gtp:level=1", "rollout:sims=5", "--games", 2, "--handicap", 2, "--workers", 1, "--json")
     assert json.loads(cli(*command, "--save", tmp_path / "a.sgf")[1])["wins"] == 2
@@ -192,6 +194,7 @@ def unreliable(tmp_path, fault, times):
 
 
 @pytest.mark.parametrize("fault", ["hang", "die", "illegal"])
+@pytest.mark.slow
 def test_a_failing_engine_is_restarted_where_it_was(go9, tmp_path, capsys, fault):
     sound = plyground.match(go9, "random", unreliable(tmp_path, fault, 0), games=1)
     assert plyground.match(go9, "random", unreliable(tmp_path, fault, 1), games=1).played == sound.played

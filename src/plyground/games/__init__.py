@@ -1,9 +1,8 @@
 """Rules, encodings, symmetries and notation. The names here are all that a game's file needs."""
 
 from plyground.games.compiling import rule
-from plyground.games.game import Encoding, Game, Kernels
-from plyground.games.notation import grid, square_names
-from plyground.games.symmetries import Symmetries, mirror_symmetries, square_symmetries
+from plyground.games.game import Encoding, Game, Kernels, Symmetries, grid, square_names
+from plyground.games.symmetries import mirror_symmetries, square_symmetries
 
 __all__ = [
     "Encoding",

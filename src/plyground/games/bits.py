@@ -1,4 +1,4 @@
-"""Bit tricks and random numbers for kernels. Numba turns uint64 mixed with int64 into a float: keep to uint64."""
+"""Bit operations, hashing and random numbers for kernels. Keep to uint64: mixed with int64, Numba makes it a float."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,16 +8,15 @@ from numba import types
 from numba.core.cgutils import false_bit
 from numba.extending import intrinsic, overload
 
-from plyground.games.arrays import Record
-from plyground.games.compiling import Function, kernel
+from plyground.games.compiling import Function, Record, kernel
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
-GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment
 
 
 def _compiled_as(instruction: Callable[[Any, Any], Any]) -> Callable[[Function], Function]:
-    """In compiled code the function of a 64-bit word becomes what `instruction` builds; Python still runs its body."""
+    """Make compiled code run the LLVM `instruction` in place of a function of one 64-bit word. Python runs its body."""
 
     def typed(_: Any, bits: Any) -> Any:
         return types.int64(bits), lambda _context, builder, _signature, arguments: instruction(builder, arguments[0])
@@ -52,8 +51,8 @@ def lowest_bit(bits: np.uint64) -> int:
 
 
 @kernel
-def scramble(bits: np.uint64) -> np.uint64:
-    """SplitMix64's finaliser: every input bit flips about half of the output bits."""
+def mix64(bits: np.uint64) -> np.uint64:
+    """Hash a word with SplitMix64's finaliser, in which every input bit flips about half of the output bits."""
     bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> 31)
@@ -61,6 +60,6 @@ def scramble(bits: np.uint64) -> np.uint64:
 
 @kernel
 def random_below(owner: Record, limit: int) -> int:
-    """A uniform whole number under `limit`, from the generator state in the record's `random` field."""
+    """Draw a whole number from 0 to `limit - 1`, and advance the generator state in the record's `random` field."""
     owner.random += GOLDEN_RATIO
-    return int(np.int64(((scramble(owner.random) >> 32) * np.uint64(limit)) >> 32))
+    return int(np.int64(((mix64(owner.random) >> 32) * np.uint64(limit)) >> 32))

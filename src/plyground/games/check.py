@@ -1,33 +1,35 @@
-"""One check that any game keeps the contract, by playing random games."""
+"""Two checks of a game's rules: random games that test the contract, and perft, which counts positions."""
 
 import re
 
 import numpy as np
 from numba.core.errors import NumbaError
 
-from plyground.games.arrays import Floats
-from plyground.games.canonical import Viewer, look_at, new_viewer
-from plyground.games.compiling import entry_point
+from plyground.games.compiling import Floats, Ints, entry_point
 from plyground.games.game import Game
-from plyground.games.line import Line
-from plyground.games.position import Position
-from plyground.games.rules import Rules, evaluate
+from plyground.games.position import Position, empty_line
+from plyground.games.rules import Line, Rules, evaluate, moves_at, outcome_at, push
+from plyground.games.symmetries import Encoder, encode_position, new_encoder
 from plyground.system.errors import UserError
 
+PERFT_STEPS_PER_CALL = 100_000  # compiled code cannot be interrupted, so it returns to Python now and then
+NOT_GENERATED = -1
 
-class BreachError(Exception):
-    """A promise of the contract that the game does not keep."""
+
+class ContractError(Exception):
+    """A game does not do what `Game` requires of it."""
 
 
 def check_game(game: Game, games: int = 20) -> None:
-    """Raise a UserError that names the first breach of the contract, if there is one."""
+    """Play random games, and raise a UserError that names the first way in which the game breaks the contract."""
     rng = np.random.default_rng(0)
     where = ""
     try:
         _check_tables(game)
+        symmetries = game.symmetries_for(game.default_encoding)
         for _ in range(games):
             position = game.position()
-            images = _mirror_images(position)
+            images = dict.fromkeys(_symmetries_of(position), position)
             while True:
                 where = f" at position '{position}'"
                 _check_position(position, images)
@@ -35,31 +37,30 @@ def check_game(game: Game, games: int = 20) -> None:
                     break
                 move = int(rng.choice(position.legal_moves))
                 position = position.after(move)
-                moves = game.symmetries_for(game.default_encoding).moves
-                images = {symmetry: image.after(moves[symmetry, move]) for symmetry, image in images.items()}
+                images = {symmetry: image.after(symmetries.moves[symmetry, move]) for symmetry, image in images.items()}
             _require(game.position(str(position)).moves == position.moves, "the move names are ambiguous")
     except NumbaError as error:
         raise UserError(f"{game.source}: Numba cannot compile a rule. {_cause(error, game)}") from None
-    except (BreachError, IndexError, ZeroDivisionError, TypeError, ValueError) as error:
+    except (ContractError, IndexError, ZeroDivisionError, TypeError, ValueError) as error:
         raise UserError(f"{game.source} breaks the game contract{where}: {error}.") from None
 
 
 def planes_of(position: Position, encoding: str) -> Floats:
-    """What a network sees of a position: (planes, height, width)."""
-    viewer = new_viewer(position.game, encoding)
-    _inspect(position.game.rules_for(encoding), viewer, position.line)
-    return viewer.planes
+    """Return the position as a network's input, (planes, height, width), with no symmetry applied."""
+    encoder = new_encoder(position.game, encoding)
+    _encode_and_evaluate(position.game.rules_for(encoding), encoder, position.line)
+    return encoder.planes
 
 
 @entry_point
-def _inspect(rules: Rules, viewer: Viewer, line: Line) -> float:
-    look_at(rules, viewer, line, len(line.keys) - 1)
+def _encode_and_evaluate(rules: Rules, encoder: Encoder, line: Line) -> float:
+    encode_position(rules, encoder, line, len(line.keys) - 1)
     return evaluate(rules, line.states[-1])
 
 
-def _require(holds: bool | np.bool_, breach: str) -> None:
+def _require(holds: bool | np.bool_, problem: str) -> None:
     if not holds:
-        raise BreachError(breach)
+        raise ContractError(problem)
 
 
 def _check_tables(game: Game) -> None:
@@ -74,44 +75,93 @@ def _check_tables(game: Game) -> None:
             _require((np.sort(table) == np.arange(size)).all(), "a symmetry is not a permutation")
 
 
-def _turned(position: Position, encoding: str, symmetry: int) -> Floats:
+def _transformed_planes(position: Position, encoding: str, symmetry: int) -> Floats:
     planes = planes_of(position, encoding)
     sources = np.argsort(position.game.symmetries_for(encoding).cells[symmetry])
     return planes.reshape(len(planes), -1)[:, sources].reshape(planes.shape)
 
 
-def _mirror_images(start: Position) -> dict[int, Position]:
-    """The start again under each symmetry that leaves it unchanged; only those can be followed by moves."""
+def _symmetries_of(start: Position) -> list[int]:
+    """The symmetries that leave the start unchanged. Only their images of a game can be reached by playing moves."""
     encoding = start.game.default_encoding
-    symmetries = range(len(start.game.symmetries_for(encoding).cells))
-    return {s: start for s in symmetries if np.array_equal(_turned(start, encoding, s), planes_of(start, encoding))}
+    planes = planes_of(start, encoding)
+    candidates = range(len(start.game.symmetries_for(encoding).cells))
+    return [one for one in candidates if np.array_equal(_transformed_planes(start, encoding, one), planes)]
 
 
 def _check_position(position: Position, images: dict[int, Position]) -> None:
-    game, legal = position.game, position.legal_moves.tolist()
+    """Check one position. `images` holds, for each symmetry, the position that the transformed moves lead to."""
+    game = position.game
+    legal = position.legal_moves.tolist()
     _require(position.finished or len(legal) > 0, "an unfinished game has no legal move (make passing a move)")
     _require(len(set(legal)) == len(legal), "a legal move is listed twice")
     _require(all(0 <= move < game.actions for move in legal), "a legal move has no name")
     _require(position.result in (-1, 0, 1), "a result must be 1, 0 or -1")
     _require(isinstance(game.draw(position.state), str), "`draw` must return text")
-    guess = _inspect(game.rules, new_viewer(game, game.default_encoding), position.line)
-    _require(-1 <= guess <= 1, "`evaluate` must stay between -1 and 1")
+    value = _encode_and_evaluate(game.rules, new_encoder(game, game.default_encoding), position.line)
+    _require(-1 <= value <= 1, "`evaluate` must stay between -1 and 1")
     for encoding in game.encodings:
         _require(np.isfinite(planes_of(position, encoding)).all(), "the planes are not all finite")
         for symmetry, image in images.items():
-            turned_moves = game.symmetries_for(encoding).moves[symmetry, legal]
             _require(
-                sorted(turned_moves) == sorted(image.legal_moves)
+                sorted(game.symmetries_for(encoding).moves[symmetry, legal]) == sorted(image.legal_moves)
                 and (image.finished, image.result) == (position.finished, position.result)
-                and np.array_equal(planes_of(image, encoding), _turned(position, encoding, symmetry)),
+                and np.array_equal(planes_of(image, encoding), _transformed_planes(position, encoding, symmetry)),
                 f"symmetry {symmetry} changes the moves, the result or the planes",
             )
 
 
 def _cause(error: NumbaError, game: Game) -> str:
-    """The innermost of Numba's many paragraphs, and the line of the game's file that it points to."""
+    """The innermost of the many paragraphs in Numba's message, and the line of the game's file that it points to."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     reasons = [line.strip() for line in text.split("Failed in nopython mode pipeline")[-1].splitlines()[1:]]
     line = re.search(re.escape(game.source.name) + r'", line (\d+)', text)
     reason = next((reason for reason in reasons if reason), text.strip().splitlines()[0])
     return f"Line {line[1]}: {reason}" if line else reason
+
+
+def perft(position: Position, depth: int, count_finished: bool | None = None) -> int:
+    """Count the move sequences of `depth` plies, which is the standard test of a move generator.
+
+    `count_finished` says whether a game that ends sooner counts as one. None follows the game's `perft_endings`.
+    """
+    if depth == 0:
+        return 1
+    game = position.game
+    endings = {None: game.perft_endings, True: "counted", False: "dropped"}[count_finished]
+    line = empty_line(game, spare_plies=depth)
+    root = position.copy_into(line)
+    moves = np.zeros((depth, game.max_moves), np.int64)
+    untried = np.full(depth, NOT_GENERATED)
+    level = total = 0
+    while level >= 0:
+        level, leaves, finished = _perft_steps(game.rules, line, root, moves, untried, level, endings != "ignored")
+        total += leaves + finished if endings == "counted" else leaves
+    return total
+
+
+@entry_point
+def _perft_steps(
+    rules: Rules, line: Line, root: int, moves: Ints, untried: Ints, level: int, games_end: bool
+) -> tuple[int, int, int]:
+    """Go on depth-first. Return the level to resume at (-1 when done), the leaves, and the games that ended early.
+
+    `moves` is (depth, max moves), the legal moves at each level, and `untried` says how many of each row are left.
+    """
+    leaves = finished = 0
+    for _ in range(PERFT_STEPS_PER_CALL):
+        if untried[level] == NOT_GENERATED:
+            is_over = games_end and outcome_at(rules, line, root + level)[0]
+            untried[level] = 0 if is_over else moves_at(rules, line, root + level, moves[level])
+            finished += is_over
+        if level < len(moves) - 1 and untried[level] > 0:
+            untried[level] -= 1
+            push(rules, line, root + level, moves[level, untried[level]])
+            level += 1
+            untried[level] = NOT_GENERATED
+        else:
+            leaves += untried[level]
+            level -= 1
+            if level < 0:
+                break
+    return level, leaves, finished

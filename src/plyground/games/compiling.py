@@ -1,55 +1,71 @@
-"""The ways in which Plyground compiles a function with Numba."""
+"""Compiling with Numba: the array types that compiled functions take, three decorators, and the cache on disk."""
 
 import os
-import stat
-import sys
-import tempfile
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 from numba import njit
-from numba.core import caching, config, dispatcher
+from numba.core import config
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 from plyground.system.console import say
 from plyground.system.files import digest
 
+Ints: TypeAlias = NDArray[np.int64]
+Doubles: TypeAlias = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float32]
+State: TypeAlias = NDArray[np.int64]
+"""One position, as a fixed-size row whose layout only its game knows."""
+Record: TypeAlias = Any
+"""One element of a structured array. Kernels read and write its fields as attributes."""
+Records: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
 PACKAGES_WITH_KERNELS = ("games", "search", "records", "self_play")
-CACHE_CURE = "Set NUMBA_CACHE_DIR to a folder that you can write to."
+CACHE_WARNING_GIVEN = "PLYGROUND_CACHE_WARNING_GIVEN"
+
+config.reload_config()  # Numba may have been imported before Plyground set NUMBA_CACHE_DIR
 
 
 def kernel(function: Function) -> Function:
-    """An inner function of compiled code. It is inlined, checks no index and cannot allocate.
+    """Compile a function that other compiled code calls. It is inlined, checks no index and cannot allocate.
 
-    Without Numba's reference counting (`_nrt`), passing a record of arrays costs nothing. Called from Python,
+    Without Numba's reference counting (`_nrt`), passing a tuple of arrays costs nothing. Called from Python,
     a kernel is the plain function, so importing a game compiles nothing.
     """
     return cast(Function, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
 
 
 def rule(function: Function) -> Function:
-    """A function in a user's game. It may allocate, and a bad index raises an IndexError."""
+    """Compile a function of a user's game. It may allocate, and a bad index raises an IndexError."""
     return cast(Function, njit(boundscheck=True, _nrt=True)(function))  # or it inherits a kernel's ban on allocating
 
 
 def entry_point(function: Function) -> Function:
-    """A function that Python calls, with a game's `Rules` first. It is compiled once a game, and kept on disk.
+    """Compile a function that Python calls, once for each game, and keep the machine code on disk.
 
-    Numba's cache notices edits to one file only, and mixes up games that share a cache index. So each game
-    gets a copy of the function under a name that holds a hash of every source file it may have inlined.
+    Its first argument is a game's `Rules`. Numba's cache notices edits to one file only, and mixes up games that
+    share a cache index. So each game gets a copy of the function, named after its class of `Rules`, whose name holds
+    a hash of every source file that may be inlined. A function that takes no `Rules` must call no other file's kernel.
+
+    If the cache cannot be written, there is one warning and the function is compiled in every run.
     """
 
     @cache
     def compiled_for(rules_class: type) -> Any:
         copy = FunctionType(function.__code__, function.__globals__, function.__name__)
         copy.__qualname__ = f"{function.__qualname__}_{rules_class.__name__}"
-        return njit(cache=True, nogil=True, error_model="numpy")(copy)
+        try:
+            return njit(cache=True, nogil=True, error_model="numpy")(copy)
+        except RuntimeError:  # Numba has tried NUMBA_CACHE_DIR, the package's folder and the user's home
+            _warn_of_no_cache("it cannot be written to")
+            return njit(nogil=True, error_model="numpy")(copy)
 
     @wraps(function)
     def call(rules: Any, *arguments: Any) -> Any:
@@ -66,66 +82,17 @@ def entry_point(function: Function) -> Function:
 
 @cache
 def kernel_sources_digest() -> str:
+    """A hash of every source file that may hold a kernel, and of whether bounds are checked."""
     sources = (path for name in PACKAGES_WITH_KERNELS for path in sorted((PACKAGE / name).rglob("*.py")))
     return digest(os.environ.get("NUMBA_BOUNDSCHECK", ""), *(path.read_bytes() for path in sources))
 
 
-def _choose_cache_folder() -> None:
-    """Point Numba at a folder that it can write to, with a warning if that is not the one in NUMBA_CACHE_DIR.
-
-    Left alone, Numba tries the package's folder and the user's home, and then refuses to define a cached function.
-    Worker processes inherit the choice, so they do not repeat the warning.
-    """
-    wanted = os.environ.get("NUMBA_CACHE_DIR")
-    if not wanted:  # an empty value asks for Numba's own choice
-        return
-    try:
-        _check_writable(Path(wanted))
-    except OSError as error:
-        try:
-            spare = _private_temporary_folder()
-            _check_writable(spare)
-        except OSError:
-            _warn_of_no_cache(error.strerror)
-            # Numba has no setting that turns `cache=True` off.
-            dispatcher.Dispatcher.enable_caching = lambda self: None  # type: ignore[method-assign]
-            return
-        say(
-            f"Warning: compiled code cannot be kept in {wanted} ({error.strerror}), so it goes to {spare}. {CACHE_CURE}"
-        )
-        os.environ["NUMBA_CACHE_DIR"] = str(spare)
-    config.reload_config()  # Numba may have been imported before the variable was set
-
-
-def _check_writable(folder: Path) -> None:
-    """Raise OSError unless files can be made in the folder, and in the subfolders that Numba has for this package."""
-    folder.mkdir(parents=True, exist_ok=True)
-    subfolder_for = caching.UserProvidedCacheLocator.get_suitable_cache_subpath
-    subfolders = [folder / subfolder_for(path) for path in PACKAGE.rglob("__init__.py")]
-    for place in (folder, *filter(Path.exists, subfolders)):
-        tempfile.TemporaryFile(dir=place).close()
-
-
-def _private_temporary_folder() -> Path:
-    """A folder among the temporary files that only this user can change, and that is the same in every run.
-
-    Numba runs what it finds in its cache, so a folder that another user could fill raises OSError.
-    """
-    if sys.platform == "win32":  # each user has a temporary folder of their own
-        return Path(tempfile.gettempdir(), "plyground")
-    folder = Path(tempfile.gettempdir(), f"plyground-{os.getuid()}")
-    folder.mkdir(mode=0o700, exist_ok=True)
-    found = folder.lstat()
-    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
-        raise PermissionError(f"{folder} is not private")
-    return folder
-
-
-@cache
 def _warn_of_no_cache(reason: str | None) -> None:
-    """Say, once for each reason, that compiled code is not being kept."""
-    folder = os.environ.get("NUMBA_CACHE_DIR") or "Numba's cache"
-    say(f"Warning: compiled code cannot be kept in {folder} ({reason}), so each run compiles it again. {CACHE_CURE}")
-
-
-_choose_cache_folder()
+    """Warn once. An environment variable remembers it, so that worker processes do not repeat the warning."""
+    if CACHE_WARNING_GIVEN not in os.environ:
+        os.environ[CACHE_WARNING_GIVEN] = "1"
+        folder = os.environ.get("NUMBA_CACHE_DIR") or "Numba's cache"
+        say(
+            f"Warning: compiled code cannot be kept in {folder} ({reason}), so each run compiles it again. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to."
+        )

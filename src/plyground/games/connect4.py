@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import count_bits
-from plyground.games.compiling import kernel
-from plyground.games.game import Encoding, Game, Kernels
-from plyground.games.notation import grid
+from plyground.games.compiling import Floats, Ints, State, kernel
+from plyground.games.game import Encoding, Game, Kernels, grid
 from plyground.games.symmetries import mirror_symmetries
 
-HEIGHT, WIDTH, STRIDE = 6, 7, 7
-MINE, THEIRS = 0, 1  # the fields of a state: the stones of the side to move, and the other side's
+HEIGHT = 6
+WIDTH = 7
+STRIDE = 7  # bits in a column
+MINE, THEIRS = range(2)  # the fields of a state: the stones of the side to move, and the other side's
 COLUMN = (1 << HEIGHT) - 1
 BOTTOM = sum(1 << STRIDE * column for column in range(WIDTH))
 BOARD = BOTTOM * COLUMN
@@ -65,7 +65,7 @@ def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
 
 
 @kernel
-def prospects(stones: int, blockers: int) -> int:
+def open_line_score(stones: int, blockers: int) -> int:
     """The stones in each line of four that is still open, summed over those lines."""
     total = 0
     for step in DIRECTIONS:
@@ -77,31 +77,36 @@ def prospects(stones: int, blockers: int) -> int:
 
 @kernel
 def evaluate(state: State) -> float:
-    lead = prospects(state[MINE], state[THEIRS]) - prospects(state[THEIRS], state[MINE])
+    lead = open_line_score(state[MINE], state[THEIRS]) - open_line_score(state[THEIRS], state[MINE])
     return lead / (abs(lead) + 20)
 
 
 @kernel
-def completions(stones: int) -> int:
+def winning_cells(stones: int) -> int:
     """The cells in which one more stone would make four."""
     cells = 0
     for step in DIRECTIONS:
-        two_before, two_after = stones << step & stones << 2 * step, stones >> step & stones >> 2 * step
-        cells |= two_before & (stones << 3 * step | stones >> step) | two_after & (stones >> 3 * step | stones << step)
+        two_before = stones << step & stones << 2 * step
+        two_after = stones >> step & stones >> 2 * step
+        cells |= two_before & (stones << 3 * step | stones >> step)
+        cells |= two_after & (stones >> 3 * step | stones << step)
     return cells
 
 
 @kernel
 def encode(states: Ints, planes: Floats) -> None:
-    """My stones, theirs, empty cells, where a stone would land, and whether I moved first.
+    """Fill five planes: my stones, theirs, empty cells, where a stone would land, and whether I moved first.
 
-    `threats` goes on: the empty cells that would give me four, those that would give them four, and every other row.
+    `threats` adds three: the empty cells that would give me four, those that would give them four, and the odd rows
+    if I moved first or else the even rows.
     """
-    mine, theirs = states[-1, MINE], states[-1, THEIRS]
-    empty, moved_first = ~(mine | theirs), count_bits(mine) == count_bits(theirs)
+    mine = states[-1, MINE]
+    theirs = states[-1, THEIRS]
+    empty = ~(mine | theirs)
+    moved_first = count_bits(mine) == count_bits(theirs)
     stones = (mine, theirs, empty, landing_cells(states[-1]), BOARD if moved_first else 0)
     rows = ODD_ROWS if moved_first else ~ODD_ROWS
-    boards = (*stones, empty & completions(mine), empty & completions(theirs), rows)
+    boards = (*stones, empty & winning_cells(mine), empty & winning_cells(theirs), rows)
     for plane in range(len(planes)):
         for row in range(HEIGHT):
             for column in range(WIDTH):
@@ -109,7 +114,8 @@ def encode(states: Ints, planes: Floats) -> None:
 
 
 def draw(state: State) -> str:
-    mine, theirs = int(state[MINE]), int(state[THEIRS])
+    mine = int(state[MINE])
+    theirs = int(state[THEIRS])
     first, second = (mine, theirs) if mine.bit_count() == theirs.bit_count() else (theirs, mine)
     bits = [[STRIDE * column + row for column in range(WIDTH)] for row in reversed(range(HEIGHT))]
     cells = [["X" if first >> bit & 1 else "O" if second >> bit & 1 else "." for bit in row] for row in bits]

@@ -1,25 +1,23 @@
-"""What a game supplies.
+"""The contract between a game and the rest of Plyground, and two helpers for naming moves and drawing boards.
 
 Every ply changes the side to move, so a pass is a move. Results and evaluations are from the mover's side.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from string import ascii_lowercase
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, State
-from plyground.games.compiling import kernel
-from plyground.games.rules import Rules, register_rules
-from plyground.games.symmetries import Symmetries, no_symmetries
+from plyground.games.compiling import Floats, Ints, State, kernel, kernel_sources_digest
+from plyground.games.position import START, Position, parse_position
+from plyground.games.rules import Rules, rules_class
 from plyground.games.tactics import NO_TACTICS, Tactics
 from plyground.system.errors import UserError, suggest
-
-if TYPE_CHECKING:
-    from plyground.games.position import Position
+from plyground.system.files import digest
 
 Concession = bool | Literal["time"]
 """False if the side to move has not given the game up, True if it resigned, and "time" if its clock ran out."""
@@ -53,12 +51,12 @@ class Kernels:
     repetition_key: Callable[[State], int] = no_repetition_key
     """(state): equal for positions that the rules count as the same. Only rules that read `earlier` need it."""
     evaluate: Callable[[State], float] = no_evaluation
-    """(state): a hand-written guess between -1 and 1. Only `minimax` uses it."""
+    """(state): a hand-written evaluation between -1 and 1. Only `minimax` uses it."""
 
 
 @dataclass(frozen=True)
 class Encoding:
-    """One way to show a position to a network."""
+    """One way to turn a position into a network's input planes."""
 
     shape: tuple[int, int, int]
     """(planes, height, width)"""
@@ -71,8 +69,25 @@ class Encoding:
     first half of the planes, as the mover sees the board, and view 1 the second, as the opponent does."""
 
 
+class Symmetries(NamedTuple):
+    """Permutations: row `s` says where symmetry `s` sends each cell and each move. Row 0 is the identity.
+
+    cells: (symmetries, height * width)
+    moves: (symmetries, actions)
+    """
+
+    cells: Ints
+    moves: Ints
+
+
+def no_symmetries(cells: int, actions: int) -> Symmetries:
+    return Symmetries(np.arange(cells)[None].copy(), np.arange(actions)[None].copy())
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
+    """A game for two sides that take turns. It needs the fields up to `draw`; each of the others adds a feature."""
+
     name: str
     start: Sequence[int] | State
     """The state before the first move: whole numbers that fit int64."""
@@ -82,20 +97,20 @@ class Game:
     """A game that lasts this long is drawn."""
     kernels: Kernels
     encodings: Mapping[str, Encoding]
-    """By name; the first is the default."""
+    """The ways to show a position to a network, by name. The first is the default."""
     draw: Callable[[State], str]
-    """The board as text."""
+    """(state): the board as text."""
     symmetries: Symmetries | None = None
     colours: tuple[str, str] = ("First", "Second")
     other_move_names: Sequence[str] = ()
-    """Any more that an overridden `move_name` gives."""
+    """Any further names that an overridden `move_name` returns."""
     max_legal_moves: int | None = None
     """The most moves that can be legal at once, where that is far fewer than the number of names."""
     setup: Callable[[str], tuple[State, int] | None] | None = None
     """(text): the state and the side to move (0 or 1) of a written board, or None if the text is no board."""
     start_options: tuple[str, ...] = ()
-    """Such as `komi`: what `setup` reads as KEY=VALUE, and commands take as --KEY."""
-    training_starts: Sequence[str] = ("start",)
+    """The options, such as `komi`, that `setup` reads as KEY=VALUE and that commands take as --KEY."""
+    training_starts: Sequence[str] = (START,)
     """Self-play draws each game's start from these."""
     ownership: Callable[[State], Sequence[int]] | None = None
     """(state): for each cell of a finished game, 1 if it counts for the side to move, -1 for the other, or 0."""
@@ -107,12 +122,12 @@ class Game:
     """A table of exactly solved positions. Without one, the pipeline solves endgames itself."""
     solvable: bool = True
     """False if alpha-beta cannot finish even this game's endgames."""
-    file_formats: Mapping[str, Callable[["Position", Sequence[str], Concession], str]] = field(default_factory=dict)
+    file_formats: Mapping[str, Callable[[Position, Sequence[str], Concession], str]] = field(default_factory=dict)
     """By suffix, (the last position, the players' names, how its mover conceded): one game as text."""
     gtp_setup: Callable[[State], list[str]] | None = None
     """(state): the commands that show a starting state to a GTP engine."""
     fen: Callable[[State], str] | None = None
-    """(state): the position as UCI engines and opening books know it."""
+    """(state): the position as a FEN, for UCI engines and opening books."""
     tactics: Tactics = NO_TACTICS
     move_routes: Ints | None = None
     """(moves, 2): the cell that each move leaves and the one that it reaches, for the `routes` heads."""
@@ -124,10 +139,12 @@ class Game:
 
     @property
     def actions(self) -> int:
+        """The number of move names, which is the size of the policy."""
         return len(self.move_names)
 
     @property
     def max_moves(self) -> int:
+        """The most moves that can be legal in one position."""
         return self.max_legal_moves or self.actions
 
     @property
@@ -144,7 +161,7 @@ class Game:
 
     @cached_property
     def rules(self) -> Rules:
-        """The first argument of every compiled entry point."""
+        """The first argument of compiled entry points, with the default encoding."""
         return self.rules_for(self.default_encoding)
 
     def rules_for(self, encoding: str) -> Rules:
@@ -156,29 +173,48 @@ class Game:
         return self.encodings[name]
 
     def symmetries_for(self, encoding: str) -> Symmetries:
+        """The game's symmetries, or only the identity, as the contiguous tables that kernels need."""
         _, height, width = self.encoding(encoding).shape
         tables = self.symmetries or no_symmetries(height * width, self.actions)
         return Symmetries(*(np.ascontiguousarray(table, dtype=np.int64) for table in tables))
 
     def move_name(self, state: State, move: int) -> str:
-        """A game whose names depend on the position overrides this."""
+        """Return the name of a move. A game whose names depend on the position overrides this."""
         return self.move_names[move]
 
     def start_with(self, **options: float | None) -> str:
-        """The text of the start with these options, such as `komi=7.5`. None leaves an option as it is."""
+        """Return the text of the start with these options, such as `komi=7.5`. None leaves an option as it is."""
         given = {key: value for key, value in options.items() if value is not None}
-        if unknown := [key for key in given if key not in self.start_options]:
-            raise UserError(f"{self.name} has no {unknown[0]}.")
+        for key in given:
+            if key not in self.start_options:
+                raise UserError(f"{self.name} has no {key}.")
         return self.position(" ".join(f"{key}={value:g}" for key, value in given.items())).start
 
-    def position(self, text: str = "start", start: str = "start") -> "Position":
-        """The position after the moves in `text`. They are played from `start`, unless the text has a board."""
-        from plyground.games.position import parse_position
-
+    def position(self, text: str = START, start: str = START) -> Position:
+        """Return the position after the moves in `text`. They are played from `start`, unless the text has a board."""
         return parse_position(self, text, start)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A game is loaded again in a worker. A user's goes as its code, since the worker may not see the file."""
-        from plyground.games.registry import BUILT_IN, load_game, users_game
 
-        return (load_game, (self.name,)) if self.name in BUILT_IN else (users_game, (self.source, self.code))
+@cache
+def register_rules(game: Game, encoding_name: str) -> Rules:
+    """Return the `Rules` of a game and encoding. The name of their class holds a hash of all the code behind them."""
+    if not game.code:
+        raise TypeError(f"Load {game.name} with plyground.game(FILE): compiled code is cached by its file.")
+    encoding = game.encoding(encoding_name)
+    name = f"{game.name}_{digest(encoding_name, game.code, kernel_sources_digest())}"
+    kernels = vars(game.kernels) | vars(game.tactics) | vars(encoding)
+    rules: Rules = rules_class(name, kernels)(game.max_plies, encoding.history)
+    return rules
+
+
+def square_names(size: int) -> tuple[str, ...]:
+    """The names a1, b1, ... of a square board, row by row, with a1 at the top left."""
+    return tuple(f"{letter}{row + 1}" for row in range(size) for letter in ascii_lowercase[:size])
+
+
+def grid(rows: Iterable[Iterable[str]], columns: Sequence[str], numbered: bool = True) -> str:
+    """Draw a board as text: the names of the columns above the rows of cells."""
+    lines = [("   " if numbered else "") + " ".join(columns)]
+    for number, row in enumerate(rows, start=1):
+        lines.append((f"{number:>2} " if numbered else "") + " ".join(row))
+    return "\n".join(lines)

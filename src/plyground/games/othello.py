@@ -9,17 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
-from plyground.games.compiling import kernel
-from plyground.games.game import Encoding, Game, Kernels
-from plyground.games.notation import grid, square_names
+from plyground.games.compiling import Floats, Ints, State, kernel
+from plyground.games.game import Encoding, Game, Kernels, grid, square_names
 from plyground.games.symmetries import square_symmetries
 from plyground.system.errors import UserError
 
 # The fields of a state. PLAYABLE is kept up to date by `play`, because nearly every kernel needs it.
 MINE, THEIRS, PLAYABLE, BOARD, SIZE, SIDE = range(6)
-STEPS = (1, 7, 8, 9)
+STEPS = (1, 7, 8, 9)  # the shifts to a neighbour along a row, a column and the two diagonals
 INNER_COLUMNS = np.uint64(0x7E7E7E7E7E7E7E7E)
 
 
@@ -28,7 +26,8 @@ def runs_from(start: np.uint64, theirs: np.uint64, step: int) -> tuple[np.uint64
     """The unbroken runs of their discs that lead from `start`, towards higher bits and towards lower."""
     if step != 8:
         theirs &= INNER_COLUMNS  # a run that reached the edge would wrap into the next row
-    up, down = (start << step) & theirs, (start >> step) & theirs
+    up = (start << step) & theirs
+    down = (start >> step) & theirs
     for _ in range(5):
         up |= (up << step) & theirs
         down |= (down >> step) & theirs
@@ -63,7 +62,8 @@ def bitboards(state: State) -> tuple[np.uint64, np.uint64, np.uint64]:
 
 @kernel
 def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
-    squares, size = np.uint64(state[PLAYABLE]), state[SIZE]
+    squares = np.uint64(state[PLAYABLE])
+    size = state[SIZE]
     if not squares:
         moves[0] = size * size
         return 1
@@ -83,8 +83,10 @@ def play(state: State, move: int) -> None:
     if move < size * size:
         disc = ONE << (move + (8 - size) * (move // size))
         flips = flipped(disc, mine, theirs)
-        mine, theirs = mine | disc | flips, theirs & ~flips
-    state[MINE], state[THEIRS] = theirs, mine
+        mine |= disc | flips
+        theirs &= ~flips
+    state[MINE] = theirs
+    state[THEIRS] = mine
     state[PLAYABLE] = playable(theirs, mine, board)
     state[SIDE] ^= 1
 
@@ -99,7 +101,7 @@ def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
 
 @kernel
 def evaluate(state: State) -> float:
-    """Corners are good, the squares diagonally inside empty corners are bad, and so is a lack of moves."""
+    """Score corners and mobility as good, and the squares diagonally inside empty corners as bad."""
     mine, theirs, board = bitboards(state)
     lead = count_bits(state[PLAYABLE]) - count_bits(playable(theirs, mine, board))
     last = state[SIZE] - 1
@@ -111,7 +113,7 @@ def evaluate(state: State) -> float:
 
 @kernel
 def encode(states: Ints, planes: Floats) -> None:
-    """My discs, theirs, empty squares, and the squares where I can play."""
+    """Fill four planes: my discs, theirs, empty squares, and the squares where I can play."""
     state = states[-1]
     boards = (state[MINE], state[THEIRS], ~(state[MINE] | state[THEIRS]), state[PLAYABLE])
     for plane in range(len(boards)):
@@ -126,7 +128,9 @@ def state_from(squares: str, size: int, side: int) -> State:
     def bits_of(marks: str) -> np.uint64:
         return np.uint64(sum(1 << 8 * (at // size) + at % size for at, mark in enumerate(squares) if mark in marks))
 
-    mine, theirs, board = bits_of("XO"[side]), bits_of("OX"[side]), bits_of("XO-.")
+    mine = bits_of("XO"[side])
+    theirs = bits_of("OX"[side])
+    board = bits_of("XO-.")
     return np.array([mine, theirs, playable(mine, theirs, board), board, size, side], np.uint64).view(np.int64)
 
 
@@ -140,13 +144,13 @@ def setup(text: str, size: int) -> tuple[State, int] | None:
 
 
 def ownership(state: State) -> list[int]:
-    mine, theirs, board = (int(bits) for bits in state[[MINE, THEIRS, BOARD]])
+    mine, theirs, board = state[[MINE, THEIRS, BOARD]].tolist()
     return [(mine >> bit & 1) - (theirs >> bit & 1) for bit in range(64) if board >> bit & 1]
 
 
 def draw(state: State) -> str:
     size = int(state[SIZE])
-    black, white = (int(state[THEIRS]), int(state[MINE])) if state[SIDE] else (int(state[MINE]), int(state[THEIRS]))
+    black, white = state[[THEIRS, MINE] if state[SIDE] else [MINE, THEIRS]].tolist()
     bits = [[8 * row + column for column in range(size)] for row in range(size)]
     cells = [["X" if black >> bit & 1 else "O" if white >> bit & 1 else "." for bit in row] for row in bits]
     return grid(cells, "abcdefgh"[:size])

@@ -1,17 +1,18 @@
-"""A position as Python sees it: a start, and the moves played since."""
+"""A position as Python sees it: a start and the moves played since, and how it is read from text."""
 
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plyground.games.arrays import Ints, State
-from plyground.games.compiling import entry_point
-from plyground.games.game import Game
-from plyground.games.line import Line, can_end, moves_at, outcome_at, push
-from plyground.games.rules import Rules, repetition_key
+from plyground.games.compiling import Ints, State, entry_point
+from plyground.games.rules import Line, Rules, can_end, moves_at, outcome_at, push, repetition_key
 from plyground.system.errors import UserError, excerpt
+
+if TYPE_CHECKING:  # a game makes its positions, so only annotations may name it here
+    from plyground.games.game import Game
 
 START = "start"
 NO_MOVE = -1
@@ -21,7 +22,9 @@ RESIGN = -2
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Position:
-    game: Game
+    """An immutable position with its whole history. Get one from `Game.position`, and the next from `after`."""
+
+    game: "Game"
     start: str
     """`start`, or the board that the game was set up from."""
     moves: tuple[int, ...]
@@ -38,9 +41,10 @@ class Position:
         return self.line.states[len(self.moves)]  # type: ignore[no-any-return]
 
     def after(self, move: int) -> "Position":
+        """Return the position after this move. An illegal move raises a UserError."""
         if move not in self.legal_moves.tolist():
             raise UserError(f"Move number {move} is not legal after '{self}'.")
-        return arrive(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
+        return position_from_line(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
 
     def can_end_now(self) -> bool:
         """Whether some legal move finishes the game."""
@@ -50,19 +54,22 @@ class Position:
         return "resign" if move == RESIGN else self.game.move_name(self.state, move)
 
     def parse_move(self, text: str) -> int:
-        state, name = self.state, text.strip().lower()
+        """Return the legal move of this name, in either case, or raise a UserError that says why there is none."""
+        state = self.state
+        name = text.strip().lower()
         for move in self.legal_moves.tolist():
             if self.game.move_name(state, move).lower() == name:
                 return int(move)
-        raise UserError(self._refusal(text.strip()))
+        raise UserError(f"{excerpt(text.strip())} {self._why_illegal(name)}.")
 
     def move_names(self) -> list[str]:
         """The names of the moves played."""
         return [self.game.move_name(self.line.states[ply], move) for ply, move in enumerate(self.moves)]
 
     def verdict(self) -> str:
-        """Who won a finished game."""
-        return "Drawn" if self.result == 0 else f"{self.game.colours[self.side ^ (self.result < 0)]} wins"
+        """Who won a finished game, such as "White wins", or "Drawn"."""
+        winner = self.side if self.result > 0 else 1 - self.side
+        return "Drawn" if self.result == 0 else f"{self.game.colours[winner]} wins"
 
     def copy_into(self, line: Line) -> int:
         """Write the game so far at the head of a search's line, and return the ply of this position."""
@@ -75,19 +82,17 @@ class Position:
         states, keys = self.line
         return Line(np.concatenate((states, states[-1:])), np.concatenate((keys, keys[-1:])))
 
-    def _refusal(self, text: str) -> str:
+    def _why_illegal(self, name: str) -> str:
         if self.finished:
-            return f"{excerpt(text)} comes after the end of the game."
-        known = [name.lower() for name in self.game.move_names]
-        if self.game.why_illegal and text.lower() in known:
-            return (
-                f"{excerpt(text)} is not a legal move: {self.game.why_illegal(self.state, known.index(text.lower()))}."
-            )
-        names = " ".join(self.move_name(move) for move in sorted(self.legal_moves))
-        return f"{excerpt(text)} is not a legal move; the legal ones are {names}."
+            return "comes after the end of the game"
+        known = [other.lower() for other in self.game.move_names]
+        if self.game.why_illegal and name in known:
+            return f"is not a legal move: {self.game.why_illegal(self.state, known.index(name))}"
+        return f"is not a legal move; the legal ones are {' '.join(map(self.move_name, sorted(self.legal_moves)))}"
 
     def __str__(self) -> str:
-        return " ".join(([] if self.start == START else [self.start, "moves"]) + self.move_names()) or START
+        board = [] if self.start == START else [self.start, "moves"]
+        return " ".join(board + self.move_names()) or START
 
     def __repr__(self) -> str:
         return f"<{self.game.name} position: {self}>"
@@ -96,23 +101,28 @@ class Position:
         return parse_position, (self.game, str(self))
 
 
-def start_position(game: Game, start: str = START) -> Position:
-    """The usual start, or a written board."""
-    board = (game.start_state, 0) if start == START else game.setup(start) if game.setup else None
-    if board is None:
+def start_position(game: "Game", start: str = START) -> Position:
+    """Return the usual start, or the position on a written board."""
+    if start == START:
+        state = game.start_state
+        side = 0
+    elif game.setup and (board := game.setup(start)) is not None:
+        state, side = board
+    else:
         raise UserError(f"{excerpt(start)} is not a {game.name} board.")
-    state, side = board
-    return arrive(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
+    return position_from_line(game, start, (), side, Line(np.array([state], np.int64), np.zeros(1, np.int64)))
 
 
-def parse_position(game: Game, text: str, start: str = START) -> Position:
+def parse_position(game: "Game", text: str, start: str = START) -> Position:
     """Read `start`, moves with or without spaces between them, or a board followed by `moves` and moves."""
-    board, moves, *_ = *re.split(r"\smoves(?:\s|$)", text.strip(), maxsplit=1, flags=re.IGNORECASE), ""
+    board, *after_board = re.split(r"\smoves(?:\s|$)", text.strip(), maxsplit=1, flags=re.IGNORECASE)
     if game.setup and game.setup(board) is not None:
         position = start_position(game, board.strip())
+        moves = "".join(after_board).lower()
     else:
-        position, moves = start_position(game, start), text.strip().lower().removeprefix(START)
-    for number, word in enumerate(_move_pattern(game).findall(moves.lower()), start=1):
+        position = start_position(game, start)
+        moves = text.strip().lower().removeprefix(START)
+    for number, word in enumerate(_move_pattern(game).findall(moves), start=1):
         try:
             position = position.after(position.parse_move(word))
         except UserError as error:
@@ -121,31 +131,36 @@ def parse_position(game: Game, text: str, start: str = START) -> Position:
 
 
 @cache
-def _move_pattern(game: Game) -> re.Pattern[str]:
-    """Finds the longest move name at each point, or else the word that should have been one."""
-    names = sorted(
-        (re.escape(name.lower()) for name in {*game.move_names, *game.other_move_names}), key=len, reverse=True
-    )
-    return re.compile("|".join([*names, r"[^\s,;]+"]))
+def _move_pattern(game: "Game") -> re.Pattern[str]:
+    """A pattern that finds the longest move name at each point, or else the word that should have been one."""
+    names = [re.escape(name.lower()) for name in {*game.move_names, *game.other_move_names}]
+    return re.compile("|".join([*sorted(names, key=len, reverse=True), r"[^\s,;]+"]))
 
 
-def arrive(game: Game, start: str, moves: tuple[int, ...], side: int, line: Line) -> Position:
-    """The position after legal `moves`. The line has their states, of which the last is filled in here."""
+def empty_line(game: "Game", spare_plies: int = 0) -> Line:
+    """Return a line with room for the longest game."""
+    length = game.max_plies + 1 + spare_plies
+    return Line(np.zeros((length, len(game.start)), np.int64), np.zeros(length, np.int64))
+
+
+def position_from_line(game: "Game", start: str, moves: tuple[int, ...], side: int, line: Line) -> Position:
+    """Return the position after legal `moves`. The line holds their states, of which the last is filled in here."""
     legal = np.empty(game.max_moves, np.int64)
-    count, finished, result = _step(game.rules, line, moves[-1] if moves else NO_MOVE, legal)
+    count, finished, result = _complete_line(game.rules, line, moves[-1] if moves else NO_MOVE, legal)
     return Position(game, start, moves, side, line, legal[:count], finished, result)
 
 
 @entry_point
-def _step(rules: Rules, line: Line, move: int, legal: Ints) -> tuple[int, bool, int]:
-    """Fill in the last state of the line, and describe it."""
+def _complete_line(rules: Rules, line: Line, move: int, legal: Ints) -> tuple[int, bool, int]:
+    """Fill in the line's last state and its `legal` moves. Return their number, and the outcome there."""
     ply = len(line.keys) - 1
     if move == NO_MOVE:
         line.keys[ply] = repetition_key(rules, line.states[ply])
     else:
         push(rules, line, ply - 1, move)
     finished, result = outcome_at(rules, line, ply)
-    return 0 if finished else moves_at(rules, line, ply, legal), finished, result
+    count = 0 if finished else moves_at(rules, line, ply, legal)
+    return count, finished, result
 
 
 @entry_point

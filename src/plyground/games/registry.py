@@ -1,5 +1,6 @@
-"""Finding a game by its name, or in a user's own file."""
+"""Loading a game by its name or from a user's file, and loading it again in a worker process."""
 
+import copyreg
 import importlib
 import re
 import sys
@@ -8,24 +9,32 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from plyground.games.game import Game
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.files import digest
 
-BUILT_IN = {"connect4": "connect4", "othello6": "othello", "othello8": "othello", "go9": "go", "chess": "chess"}
+BUILT_IN = {
+    "connect4": "plyground.games.connect4:CONNECT4",
+    "othello6": "plyground.games.othello:OTHELLO6",
+    "othello8": "plyground.games.othello:OTHELLO8",
+    "go9": "plyground.games.go:GO9",
+    "chess": "plyground.games.chess:CHESS",
+}
 USERS_GAMES = Path("games")
 
 
 def load_game(name: str | Path) -> Game:
-    """A built-in game, the game in `games/NAME.py`, or the game in the `.py` file that `name` points to."""
+    """Return a built-in game, the game in `games/NAME.py`, or the game in the `.py` file that `name` points to."""
     text = str(name).strip()
     if text.lower() in BUILT_IN:
         return _built_in(text.lower())
-    path = Path(text) if text.lower().endswith(".py") else USERS_GAMES / f"{text.lower()}.py"
+    is_path = text.lower().endswith(".py")
+    path = Path(text) if is_path else USERS_GAMES / f"{text.lower()}.py"
     if path.is_file():
-        return users_game(path.resolve(), path.read_bytes())
-    if text.lower().endswith(".py"):
+        return game_from_source(path.resolve(), path.read_bytes())
+    if is_path:
         raise UserError(f"There is no game file {path}.")
     known = [*BUILT_IN, *(file.stem for file in sorted(USERS_GAMES.glob("*.py")))]
     raise UserError(f"Unknown game {excerpt(text)}. {suggest(text, known)}")
@@ -33,14 +42,15 @@ def load_game(name: str | Path) -> Game:
 
 @cache
 def _built_in(name: str) -> Game:
-    module = importlib.import_module(f"plyground.games.{BUILT_IN[name]}")
-    game: Game = getattr(module, name.upper())
+    module_name, variable = BUILT_IN[name].split(":")
+    module = importlib.import_module(module_name)
     path = Path(str(module.__file__))
-    return replace(game, source=path, code=path.read_bytes())
+    return _register(getattr(module, variable), path, path.read_bytes())
 
 
 @cache
-def users_game(path: Path, source: bytes) -> Game:
+def game_from_source(path: Path, source: bytes) -> Game:
+    """Run the source of a user's file, and return its `GAME`. The path is for messages, and need not exist."""
     module = ModuleType(f"plyground_game_{digest(source)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
@@ -58,4 +68,15 @@ def users_game(path: Path, source: bytes) -> Game:
             f"{path}: the game cannot be called {excerpt(game.name)}. Use lower-case letters, digits and "
             "underscores, and no built-in game's name."
         )
+    return _register(game, path, source)
+
+
+def _register(game: Game, path: Path, source: bytes) -> Game:
+    """Return the game with its source filled in, and tell `pickle` how to save games of its class."""
+    copyreg.pickle(type(game), _reduce)
     return replace(game, source=path, code=source)
+
+
+def _reduce(game: Game) -> tuple[Any, ...]:
+    """Pickle a game as the call that loads it. A user's goes as its source, since a worker may not see the file."""
+    return (load_game, (game.name,)) if game.name in BUILT_IN else (game_from_source, (game.source, game.code))

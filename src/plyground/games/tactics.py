@@ -1,10 +1,25 @@
-"""What a game with captures and checks can tell alpha-beta, so that it searches forcing lines deep and others less."""
+"""What a game with captures and checks can tell alpha-beta, and the centipawn scale on which material is counted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import atanh, tanh
 
-from plyground.games.arrays import Ints, State
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Ints, State, kernel
+
+CENTIPAWN_SCALE = 600
+"""A lead of this many centipawns is a value of tanh(1) = 0.76."""
+MAX_VALUE = 1 - 1e-9
+
+
+@kernel
+def centipawns_to_value(centipawns: float) -> float:
+    """Convert a score, as alpha-beta and UCI engines give it, to a value from -1 to 1."""
+    return tanh(centipawns / CENTIPAWN_SCALE)
+
+
+@kernel
+def value_to_centipawns(value: float) -> float:
+    return CENTIPAWN_SCALE * atanh(max(-MAX_VALUE, min(MAX_VALUE, value)))
 
 
 @kernel
@@ -34,7 +49,10 @@ def _wins_nothing(state: State, move: int, least: int) -> bool:
 
 @dataclass(frozen=True)
 class Tactics:
-    """Compiled functions. Material is in centipawns. A game that has these needs a `repetition_key` too."""
+    """Compiled functions that let alpha-beta search forcing lines more deeply than the others.
+
+    Material is in centipawns. A game that has these needs a `repetition_key` too.
+    """
 
     in_check: Callable[[State], bool] = _never
     captures: Callable[[State, Ints], int] = _no_captures
@@ -42,11 +60,11 @@ class Tactics:
     gain: Callable[[State, int], int] = _no_gain
     """(state, move): the material that it gains at once; 0 for a quiet move."""
     wins_at_least: Callable[[State, int, int], bool] = _wins_nothing
-    """(state, move, least): whether it gains that much once both sides have traded on its square as suits them."""
+    """(state, move, least): static exchange evaluation: whether it gains that much after the trades on its square."""
     skip_turn: Callable[[State], bool] = _never
-    """(state): pass in place and return True, unless having to move may well be a handicap here."""
+    """(state): make a null move in place and return True, or return False where zugzwang is likely."""
     reversible_plies: Callable[[State], int] = _no_plies
-    """(state): how far back the same position could lie, if repeating it leads to a draw."""
+    """(state): how many plies back the same position could lie, if repeating it leads to a draw."""
     is_mop_up: Callable[[State], bool] = _never
     """(state): whether only the mate is left to find, which `evaluate` guides better than any learnt value."""
 

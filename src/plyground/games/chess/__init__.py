@@ -5,34 +5,35 @@ from functools import lru_cache
 
 import numpy as np
 
-from plyground.games.arrays import State
-from plyground.games.chess import evaluation, legality, rules
-from plyground.games.chess.board import BLACK, FIRST_CLAIM, PLY, WHITE, mover
+from plyground.games.chess import evaluation, rules
+from plyground.games.chess.board import BLACK, FIRST_CLAIM, MOVES, PLY, UCI_NAMES, WHITE, mover
 from plyground.games.chess.fen import COLOURS, START, as_fen, parse_fen, ranks_of
-from plyground.games.chess.moves import MOVES, UCI_NAMES
-from plyground.games.chess.pgn_writer import as_pgn
+from plyground.games.chess.notation import as_pgn
 from plyground.games.chess.planes import ENCODINGS
-from plyground.games.chess.tactics import TACTICS
+from plyground.games.compiling import State
 from plyground.games.game import Game, Kernels
 from plyground.system.errors import UserError, excerpt
 
 
 class Chess(Game):
+    """A game in which the name of a move depends on the side to move."""
+
     def move_name(self, state: State, move: int) -> str:
         return UCI_NAMES[state.item(PLY) % 2][move]
 
 
 @lru_cache(maxsize=64)
 def setup(text: str) -> tuple[State, int] | None:
-    """A FEN, after which `play_on=N` puts off claiming any draw until N plies have been played."""
+    """Read a FEN, after which `play_on=N` puts off claiming any draw until N plies have been played."""
     if "/" not in text:
         return None
-    fen, plies, *_ = *re.split(r"\s+play_on=(\d{1,4})\s*$", text), "0"
+    option = re.search(r"\s+play_on=(\d{1,4})\s*$", text)
+    plies = int(option[1]) if option else 0
     try:
-        state = parse_fen(fen)
+        state = parse_fen(text[: option.start()] if option else text)
     except UserError as error:
         raise UserError(f"In the FEN {excerpt(text, 100)}, {error}") from None
-    state[FIRST_CLAIM] = state[PLY] + int(plies) if int(plies) else 0
+    state[FIRST_CLAIM] = state[PLY] + plies if plies else 0
     return state, mover(state)
 
 
@@ -46,7 +47,7 @@ CHESS = Chess(
     start=parse_fen(START),
     move_names=UCI_NAMES[WHITE],
     max_plies=1000,
-    kernels=Kernels(legality.legal_moves, rules.play, rules.outcome, rules.repetition_key, evaluation.evaluate),
+    kernels=Kernels(rules.legal_moves, rules.play, rules.outcome, rules.repetition_key, evaluation.evaluate),
     encodings=ENCODINGS,
     draw=draw,
     colours=COLOURS,
@@ -56,7 +57,7 @@ CHESS = Chess(
     solvable=False,
     file_formats={".pgn": as_pgn},
     fen=as_fen,
-    tactics=TACTICS,
+    tactics=evaluation.TACTICS,
     move_routes=MOVES[:, :2].astype(np.int64),
     perft_endings="ignored",
 )

@@ -1,4 +1,4 @@
-"""What a network sees of chess. Nothing shows the mover's colour, so a position and its mirror image look the same.
+"""A network's input planes for chess. None shows the mover's colour, so a position and its colour mirror look alike.
 
 | Planes   | Hold                                                             |
 |----------|------------------------------------------------------------------|
@@ -11,31 +11,32 @@
 `views` is the NNUE's: planes 0 to 11 as each side sees them, mirrored so that its own king is on the right.
 """
 
-from plyground.games.arrays import Floats, Ints, State
 from plyground.games.bits import ONE, lowest_bit
+from plyground.games.chess.bitboards import LEFT_HALF, Bits, bit, flipped, mirrored
 from plyground.games.chess.board import CLOCK, KING, OURS, THEIRS, attackers, board_of
 from plyground.games.chess.evaluation import phase
 from plyground.games.chess.rules import FIFTY_MOVES
-from plyground.games.chess.squares import LEFT_HALF, Bits, bit, flipped, mirrored
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Floats, Ints, State, kernel
 from plyground.games.game import Encoding
 
-PIECES, RIGHTS, PASSED, PHASE, FIFTY, ATTACKED, EARLIER = 12, 12, 16, 17, 18, 19, 20
+PIECES = 12  # planes for one board
+RIGHTS = 12
+PASSED, PHASE, FIFTY, ATTACKED, EARLIER = range(16, 21)
 HISTORY = 4
 
 
 @kernel
 def encode_pieces(states: Ints, planes: Floats) -> None:
     board = board_of(states[-1])
-    _place(states[-1], planes, turned=False)
+    _encode_board(states[-1], planes, flip=False)
     for index, corner in enumerate((0, 7, 56, 63)):
         planes[RIGHTS + index].fill(1 if board.castling & bit(corner) else 0)
-    _mark(planes[PASSED], board.en_passant)
+    _fill_squares(planes[PASSED], board.en_passant)
 
 
 @kernel
 def encode_context(states: Ints, planes: Floats) -> None:
-    """It shows as many earlier boards as it is given."""
+    """Fill planes 0 to 19, and twelve more for each earlier state that is given."""
     encode_pieces(states, planes)
     board = board_of(states[-1])
     planes[PHASE].fill(phase(board))
@@ -44,7 +45,7 @@ def encode_context(states: Ints, planes: Floats) -> None:
         if attackers(board, square, board.ours | board.theirs):
             planes[ATTACKED, square // 8, square % 8] = 1
     for back in range(1, len(states)):
-        _place(states[-1 - back], planes[EARLIER + PIECES * (back - 1) :], turned=back % 2 == 1)
+        _encode_board(states[-1 - back], planes[EARLIER + PIECES * (back - 1) :], flip=back % 2 == 1)
 
 
 @kernel
@@ -60,20 +61,20 @@ def piece_set(state: State, view: int, plane: int) -> Bits:
 def encode_views(states: Ints, planes: Floats) -> None:
     for view in range(2):
         for plane in range(PIECES):
-            _mark(planes[PIECES * view + plane], piece_set(states[-1], view, plane))
+            _fill_squares(planes[PIECES * view + plane], piece_set(states[-1], view, plane))
 
 
 @kernel
-def _place(state: State, planes: Floats, turned: bool) -> None:
-    """A state is `turned` if it was the other side's move."""
-    for side, owner in enumerate((THEIRS, OURS) if turned else (OURS, THEIRS)):
+def _encode_board(state: State, planes: Floats, flip: bool) -> None:
+    """Fill twelve planes with the pieces. `flip` is for a state in which it was the other side's move."""
+    for side, owner in enumerate((THEIRS, OURS) if flip else (OURS, THEIRS)):
         for kind in range(KING + 1):
             pieces = Bits(state[kind] & state[owner])
-            _mark(planes[(KING + 1) * side + kind], flipped(pieces) if turned else pieces)
+            _fill_squares(planes[(KING + 1) * side + kind], flipped(pieces) if flip else pieces)
 
 
 @kernel
-def _mark(plane: Floats, squares: Bits) -> None:
+def _fill_squares(plane: Floats, squares: Bits) -> None:
     while squares:
         plane[lowest_bit(squares) // 8, lowest_bit(squares) % 8] = 1
         squares &= squares - ONE

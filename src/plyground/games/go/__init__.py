@@ -2,13 +2,11 @@
 
 from functools import lru_cache
 
-from plyground.games.arrays import State
+from plyground.games.compiling import State
 from plyground.games.game import Encoding, Game, Kernels
-from plyground.games.go import planes, rules
-from plyground.games.go.counting import ownership, score_text
+from plyground.games.go import notation, planes, rules
+from plyground.games.go.notation import COLOURS, COLUMNS, MAX_PLIES, VERTICES, Setup, parse_setup, setup_of
 from plyground.games.go.points import SIZE, numbers_of
-from plyground.games.go.setups import COLOURS, COLUMNS, MAX_PLIES, VERTICES, Setup, parse_setup, setup_of
-from plyground.games.go.sgf_writer import as_sgf
 from plyground.games.symmetries import square_symmetries
 from plyground.system.errors import UserError, excerpt
 
@@ -28,7 +26,10 @@ def setup(text: str) -> tuple[State, int] | None:
 
 
 def gtp_setup(state: State) -> list[str]:
-    """Handicap stones go as plain moves. Told that they are a handicap, GNU Go would give White a point for each."""
+    """Return the GTP commands that set up this board.
+
+    Handicap stones go as plain moves. Told that they are a handicap, GNU Go would give White a point for each.
+    """
     board = setup_of(state)
     stones = zip(COLOURS, (board.black, board.white), strict=True)
     plays = [f"play {colour} {VERTICES[point]}" for colour, points in stones for point in sorted(points)]
@@ -63,10 +64,10 @@ GO9 = Game(
     setup=setup,
     start_options=("komi", "handicap"),
     training_starts=(*EVEN_STARTS, *HANDICAP_STARTS),
-    ownership=ownership,
-    score=score_text,
+    ownership=rules.ownership,
+    score=notation.score_text,
     why_illegal=why_illegal,
-    file_formats={".sgf": as_sgf},
+    file_formats={".sgf": notation.as_sgf},
     gtp_setup=gtp_setup,
     solvable=False,
 )

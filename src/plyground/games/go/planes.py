@@ -1,9 +1,9 @@
-"""What a network sees of a Go position. Liberties are given, because a shallow network cannot count along a chain."""
+"""A network's input planes for Go. Liberties are given, because a shallow network cannot count along a chain."""
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, State
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Floats, Ints, State, kernel
+from plyground.games.go import rules
 from plyground.games.go.points import (
     BOARD,
     NOTHING,
@@ -17,20 +17,7 @@ from plyground.games.go.points import (
     number,
     single,
 )
-from plyground.games.go.rules import (
-    LAST_MOVE,
-    MINE,
-    PASS,
-    PASSES,
-    THEIRS,
-    areas,
-    captured_by,
-    empty_points,
-    lead,
-    movers_komi,
-    playable_points,
-    read,
-)
+from plyground.games.go.rules import MINE, THEIRS, empty_points, read
 
 MY_STONES, THEIR_STONES, EMPTY = range(3)
 LIBERTIES = 3  # three planes: stones with one, two and three
@@ -42,14 +29,14 @@ HISTORY = 1
 
 
 @kernel
-def paint(plane: Floats, points: Points, value: float) -> None:
+def fill_points(plane: Floats, points: Points, value: float) -> None:
     for _ in range(count(points)):
         plane[divmod(number(points), SIZE)] = value
         points -= first(points)
 
 
 @kernel
-def paint_liberties(state: State, planes: Floats) -> None:
+def encode_liberties(state: State, planes: Floats) -> None:
     empty = empty_points(state)
     for field in (MINE, THEIRS):
         stones = read(state, field)
@@ -58,26 +45,26 @@ def paint_liberties(state: State, planes: Floats) -> None:
             stones -= chain
             liberties = count(neighbours(chain) & empty)
             if liberties <= 3:
-                paint(planes[LIBERTIES + liberties - 1], chain, 1.0)
+                fill_points(planes[LIBERTIES + liberties - 1], chain, 1.0)
 
 
 @kernel
-def paint_liberties_after(state: State, options: Points, planes: Floats) -> None:
-    for _ in range(count(options)):
-        stone = first(options)
-        options -= stone
+def encode_liberties_after(state: State, playable: Points, planes: Floats) -> None:
+    for _ in range(count(playable)):
+        stone = first(playable)
+        playable -= stone
         chain = connected(stone, read(state, MINE) | stone)
-        liberties = count(neighbours(chain) & (empty_points(state) - stone | captured_by(state, stone)))
+        liberties = count(neighbours(chain) & (empty_points(state) - stone | rules.captured_by(state, stone)))
         if liberties <= 3:
-            paint(planes[LIBERTIES_AFTER + liberties - 1], stone, 1.0)
+            fill_points(planes[LIBERTIES_AFTER + liberties - 1], stone, 1.0)
 
 
 @kernel
 def ko_point(states: Ints) -> Points:
-    """Where the mover may not take back at once. The search, unlike the network, also knows longer cycles."""
+    """The point at which a simple ko forbids taking back, if any. Only the search also knows longer cycles."""
     state = states[-1]
     lost = read(states[0], THEIRS) & empty_points(state)
-    if count(lost) == 1 and captured_by(state, lost) == single(state[LAST_MOVE]):
+    if count(lost) == 1 and rules.captured_by(state, lost) == single(state[rules.LAST_MOVE]):
         return lost
     return NOTHING
 
@@ -85,20 +72,22 @@ def ko_point(states: Ints) -> Points:
 @kernel
 def encode(states: Ints, planes: Floats) -> None:
     state = states[-1]
-    empty, options = empty_points(state), playable_points(state) - ko_point(states)
-    paint(planes[MY_STONES], read(state, MINE), 1.0)
-    paint(planes[THEIR_STONES], read(state, THEIRS), 1.0)
-    paint(planes[EMPTY], empty, 1.0)
-    paint_liberties(state, planes)
-    paint_liberties_after(state, options, planes)
+    empty = empty_points(state)
+    playable = rules.playable_points(state) - ko_point(states)
+    fill_points(planes[MY_STONES], read(state, MINE), 1.0)
+    fill_points(planes[THEIR_STONES], read(state, THEIRS), 1.0)
+    fill_points(planes[EMPTY], empty, 1.0)
+    encode_liberties(state, planes)
+    encode_liberties_after(state, playable, planes)
     for age in range(len(states)):
-        move = states[-1 - age, LAST_MOVE]
-        if move != PASS:
-            paint(planes[LATEST_MOVES + age], single(move), 1.0)
-    paint(planes[FORBIDDEN], empty - options, 1.0)
-    mine, theirs = areas(state)
-    paint(planes[TERRITORY], mine & empty, 1.0)
-    paint(planes[TERRITORY], theirs & empty, -1.0)
-    paint(planes[MY_KOMI], BOARD, movers_komi(state) / 10 + 0.0)  # adding 0 turns -0, which hashes apart, into 0
-    paint(planes[THEY_PASSED], BOARD, 1.0 * state[PASSES])
-    paint(planes[AHEAD], BOARD, np.sign(lead(state)))
+        move = states[-1 - age, rules.LAST_MOVE]
+        if move != rules.PASS:
+            fill_points(planes[LATEST_MOVES + age], single(move), 1.0)
+    fill_points(planes[FORBIDDEN], empty - playable, 1.0)
+    mine, theirs = rules.areas(state)
+    fill_points(planes[TERRITORY], mine & empty, 1.0)
+    fill_points(planes[TERRITORY], theirs & empty, -1.0)
+    komi = rules.movers_komi(state) / 10 + 0.0  # adding 0 turns -0, which has another hash, into 0
+    fill_points(planes[MY_KOMI], BOARD, komi)
+    fill_points(planes[THEY_PASSED], BOARD, 1.0 * state[rules.PASSES])
+    fill_points(planes[AHEAD], BOARD, np.sign(rules.lead(state)))

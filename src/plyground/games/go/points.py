@@ -17,13 +17,14 @@ from plyground.games.compiling import kernel
 
 SIZE = 9
 POINTS = SIZE * SIZE
-ROW_BITS, TOP_ROWS = 10, 5
+ROW_BITS = 10
+TOP_ROWS = 5
 LAST_TOP_ROW = ROW_BITS * (TOP_ROWS - 1)
 TOP, BOTTOM = (sum(0x1FF << ROW_BITS * row for row in range(rows)) for rows in (TOP_ROWS, SIZE - TOP_ROWS))
 
 
 class Points(NamedTuple):
-    """`|`, `&` and `-` work as they do for Python's sets, in compiled code too."""
+    """A set of points. `|`, `&` and `-` work as they do for Python's sets, in compiled code too."""
 
     top: int
     bottom: int
@@ -38,7 +39,9 @@ class Points(NamedTuple):
         return Points(self.top & ~other.top, self.bottom & ~other.bottom)
 
 
-def _compile(method: Callable[[Points, Points], Points], *operators: Any) -> None:
+def _overload_operators(method: Callable[[Points, Points], Points], *operators: Any) -> None:
+    """Make compiled code use this method for these operators."""
+
     def choose(self, other):  # type: ignore[no-untyped-def]  # Numba compares the signatures
         if getattr(self, "instance_class", None) is Points:
             return lambda self, other: compiled(self, other)
@@ -49,15 +52,17 @@ def _compile(method: Callable[[Points, Points], Points], *operators: Any) -> Non
         overload(symbol, jit_options={"forceinline": True, "_nrt": False})(choose)
 
 
-_compile(Points.__or__, operator.or_, operator.ior)
-_compile(Points.__and__, operator.and_, operator.iand)
-_compile(Points.__sub__, operator.sub, operator.isub)
+_overload_operators(Points.__or__, operator.or_, operator.ior)
+_overload_operators(Points.__and__, operator.and_, operator.iand)
+_overload_operators(Points.__sub__, operator.sub, operator.isub)
 
-NOTHING, BOARD = Points(0, 0), Points(TOP, BOTTOM)
+NOTHING = Points(0, 0)
+BOARD = Points(TOP, BOTTOM)
 
 
 @kernel
 def single(point: int) -> Points:
+    """The set that holds only the point of this number."""
     bit = point + point // SIZE - ROW_BITS * TOP_ROWS
     return Points(1 << bit + ROW_BITS * TOP_ROWS, 0) if bit < 0 else Points(0, 1 << bit)
 
@@ -81,7 +86,8 @@ def first(points: Points) -> Points:
 @kernel
 def number(points: Points) -> int:
     """The number of the lowest-numbered point."""
-    bit = lowest_bit(np.uint64(points.top or points.bottom)) + (0 if points.top else ROW_BITS * TOP_ROWS)
+    word = points.top if points.top else points.bottom
+    bit = lowest_bit(np.uint64(word)) + (0 if points.top else ROW_BITS * TOP_ROWS)
     return bit - bit // ROW_BITS
 
 

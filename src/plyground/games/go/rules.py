@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from plyground.games.arrays import Ints, State
-from plyground.games.bits import scramble
-from plyground.games.compiling import kernel
+from plyground.games.bits import mix64
+from plyground.games.compiling import Ints, State, kernel
 from plyground.games.go.points import (
     BOARD,
     NOTHING,
@@ -16,17 +15,18 @@ from plyground.games.go.points import (
     has_any,
     neighbours,
     number,
+    numbers_of,
     single,
 )
 
 PASS = POINTS
-BLACK, WHITE = 0, 1
-KOMI_UNIT = 100
+BLACK, WHITE = range(2)
+KOMI_UNIT = 100  # a state holds the komi in hundredths of a point
 
 # The fields of a state. The first four are sets of points, and take two places each.
-MINE, THEIRS = 0, 2
-IN_ATARI = 4  # the stones whose chain has one liberty; with them, legality needs no flood fill
-EVER_CAPTURED = 6  # only a stone played on one of these points can bring back an earlier board
+# IN_ATARI: the stones whose chain has one liberty. With them, legality needs no flood fill.
+# EVER_CAPTURED: only a stone played on one of these points can bring back an earlier board.
+MINE, THEIRS, IN_ATARI, EVER_CAPTURED = range(0, 8, 2)
 SIDE, KOMI, PASSES, PLIES_LEFT, LAST_MOVE = range(8, 13)
 FIELDS = 13
 
@@ -48,14 +48,15 @@ def empty_points(state: State) -> Points:
 
 @kernel
 def captured_by(state: State, stone: Points) -> Points:
-    """Their chains whose last liberty the mover's stone takes."""
+    """The opponent's stones that the mover captures by playing this stone."""
     return connected(neighbours(stone), read(state, THEIRS) & read(state, IN_ATARI))
 
 
 @kernel
 def playable_points(state: State) -> Points:
-    """A stone lives if it touches an empty point, a friend with a liberty to spare, or an enemy that it captures."""
-    empty, in_atari = empty_points(state), read(state, IN_ATARI)
+    """The empty points that are not suicide: beside an empty point, a friend not in atari, or an enemy in atari."""
+    empty = empty_points(state)
+    in_atari = read(state, IN_ATARI)
     return empty & neighbours(empty | (read(state, MINE) - in_atari) | (read(state, THEIRS) & in_atari))
 
 
@@ -63,8 +64,8 @@ def playable_points(state: State) -> Points:
 def board_key(mine: Points, theirs: Points, side: int) -> int:
     """A hash of the stones alone: whose turn it is does not count in positional superko."""
     black, white = (mine, theirs) if side == BLACK else (theirs, mine)
-    key = scramble(scramble(np.uint64(black.top)) + np.uint64(black.bottom))
-    return int(np.int64(scramble(scramble(key + np.uint64(white.top)) + np.uint64(white.bottom))))
+    key = mix64(mix64(np.uint64(black.top)) + np.uint64(black.bottom))
+    return int(np.int64(mix64(mix64(key + np.uint64(white.top)) + np.uint64(white.bottom))))
 
 
 @kernel
@@ -73,7 +74,7 @@ def repetition_key(state: State) -> int:
 
 
 @kernel
-def repeats_a_board(state: State, earlier: Ints, stone: Points) -> bool:
+def violates_superko(state: State, earlier: Ints, stone: Points) -> bool:
     key = board_key(read(state, MINE) | stone, read(state, THEIRS) - captured_by(state, stone), state[SIDE])
     matches = 0
     for ply in range(len(earlier)):  # with no early exit, this compiles to vector instructions
@@ -84,11 +85,11 @@ def repeats_a_board(state: State, earlier: Ints, stone: Points) -> bool:
 @kernel
 def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
     legal = playable_points(state)
-    suspects = legal & read(state, EVER_CAPTURED)
-    for _ in range(count(suspects)):
-        stone = first(suspects)
-        suspects -= stone
-        if repeats_a_board(state, earlier, stone):
+    may_repeat = legal & read(state, EVER_CAPTURED)
+    for _ in range(count(may_repeat)):
+        stone = first(may_repeat)
+        may_repeat -= stone
+        if violates_superko(state, earlier, stone):
             legal -= stone
     found = count(legal)
     for index in range(found):
@@ -99,14 +100,18 @@ def legal_moves(state: State, earlier: Ints, moves: Ints) -> int:
 
 
 @kernel
-def recount_liberties(state: State, changed: Points) -> None:
+def update_atari(state: State, changed: Points) -> None:
     """Bring IN_ATARI up to date for the chains that hold a changed point."""
-    mine, theirs, empty = read(state, MINE), read(state, THEIRS), empty_points(state)
-    in_atari, waiting = read(state, IN_ATARI) - empty, changed - empty
+    mine = read(state, MINE)
+    theirs = read(state, THEIRS)
+    empty = empty_points(state)
+    in_atari = read(state, IN_ATARI) - empty
+    waiting = changed - empty
     while has_any(waiting):
         stone = first(waiting)
         chain = connected(stone, mine if has_any(stone & mine) else theirs)
-        in_atari = in_atari | chain if count(neighbours(chain) & empty) == 1 else in_atari - chain
+        has_one_liberty = count(neighbours(chain) & empty) == 1
+        in_atari = in_atari | chain if has_one_liberty else in_atari - chain
         waiting -= chain
     write(state, IN_ATARI, in_atari)
 
@@ -115,11 +120,12 @@ def recount_liberties(state: State, changed: Points) -> None:
 def play(state: State, move: int) -> None:
     stone = NOTHING if move == PASS else single(move)
     captured = captured_by(state, stone)
-    mine, theirs = read(state, MINE) | stone, read(state, THEIRS) - captured
+    mine = read(state, MINE) | stone
+    theirs = read(state, THEIRS) - captured
     write(state, MINE, theirs)
     write(state, THEIRS, mine)
     write(state, EVER_CAPTURED, read(state, EVER_CAPTURED) | captured)
-    recount_liberties(state, stone | neighbours(stone | captured))
+    update_atari(state, stone | neighbours(stone | captured))
     state[PASSES] = state[PASSES] + 1 if move == PASS else 0
     state[SIDE] ^= 1
     state[PLIES_LEFT] -= 1
@@ -128,9 +134,12 @@ def play(state: State, move: int) -> None:
 
 @kernel
 def areas(state: State) -> tuple[Points, Points]:
-    """Mine and theirs: each side's stones, and the empty points that reach only those."""
-    mine, theirs, empty = read(state, MINE), read(state, THEIRS), empty_points(state)
-    near_mine, near_theirs = connected(neighbours(mine), empty), connected(neighbours(theirs), empty)
+    """The mover's area and the opponent's: each side's stones, and the empty points that reach only those."""
+    mine = read(state, MINE)
+    theirs = read(state, THEIRS)
+    empty = empty_points(state)
+    near_mine = connected(neighbours(mine), empty)
+    near_theirs = connected(neighbours(theirs), empty)
     return mine | (near_mine - near_theirs), theirs | (near_theirs - near_mine)
 
 
@@ -157,3 +166,14 @@ def outcome(state: State, earlier: Ints) -> tuple[bool, int]:
 def evaluate(state: State) -> float:
     margin = lead(state)
     return margin / (abs(margin) + 20)
+
+
+def ownership(state: State) -> list[int]:
+    mine, theirs = (set(numbers_of(area)) for area in areas(state))
+    return [(point in mine) - (point in theirs) for point in range(POINTS)]
+
+
+def blacks_lead(state: State) -> float:
+    """Black's margin in points, komi included, if the board were counted now."""
+    lead = round(sum(ownership(state)) + movers_komi(state), 2)
+    return -lead if state[SIDE] == WHITE else lead

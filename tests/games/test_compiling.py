@@ -1,19 +1,17 @@
 """Compiled code as users have it: without bounds checks, and with a cache that may not be writable."""
 
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from support import FIXTURES, environment
+from support import FIXTURES, RING, environment, shell
+
+pytestmark = pytest.mark.slow
 
 PROGRAM = """
-import numpy as np
-import plyground
 from plyground.games import compiling
-from plyground.records import plies
+from plyground.records import replay
 
 @compiling.entry_point
 def add_one(rules, number):
@@ -25,10 +23,11 @@ def add_two(rules, number):
 
 print(add_one(0, 1), add_two(0, 1))
 """
-"""It imports a module that asks Numba for a cache directly, and compiles two small functions as the searches do."""
+"""It imports a module that has entry points, and compiles two small functions as the searches do."""
 WITH_A_WORKER = """
 import subprocess, sys
-subprocess.run([sys.executable, "-c", "import plyground.records.plies"], check=True)
+if len(sys.argv) == 1:
+    subprocess.run([sys.executable, __file__, "worker"], check=True, stdout=subprocess.DEVNULL)
 """
 ON_A_FULL_DISK = """
 import errno, os, plyground, numba.core.caching
@@ -74,7 +73,6 @@ def run_with_cache(tmp_path):
 
     Numba may use no other folder, as when neither the package nor the user's home can be written to.
     """
-    (tmp_path / "temporary").mkdir()
     (tmp_path / "file").touch()  # not even root can make a folder under a file
 
     def run(cache, program=PROGRAM):
@@ -83,7 +81,6 @@ def run_with_cache(tmp_path):
             tmp_path / "program.py",
             NUMBA_CACHE_DIR=cache,
             NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
-            TMPDIR=tmp_path / "temporary",
         )
         assert output == "2 3\n"
         return error.splitlines()
@@ -91,37 +88,35 @@ def run_with_cache(tmp_path):
     return run
 
 
-def entries_in(folder):
-    return len(list(folder.rglob("*.nbc")))
-
-
-def test_an_unwritable_cache_gives_one_warning_and_a_temporary_folder(run_with_cache, tmp_path):
+def test_an_unwritable_cache_gives_one_warning_that_workers_do_not_repeat(run_with_cache, tmp_path):
     (warning,) = run_with_cache(tmp_path / "file" / "cache", PROGRAM + WITH_A_WORKER)
     assert str(tmp_path / "file" / "cache") in warning
-    assert "Set NUMBA_CACHE_DIR" in warning
-    assert entries_in(tmp_path / "temporary") == 2
+    assert "each run compiles it again. Set NUMBA_CACHE_DIR" in warning
 
 
 def test_a_writable_cache_is_used_in_silence_until_one_of_its_subfolders_is_not(run_with_cache, tmp_path):
     assert run_with_cache(tmp_path / "cache") == []
-    assert (entries_in(tmp_path / "cache"), entries_in(tmp_path / "temporary")) == (2, 0)
-    (subfolder,) = (tmp_path / "cache").glob("records_*")
-    subfolder.rmdir()
+    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2
+    (subfolder,) = (tmp_path / "cache").iterdir()
+    subfolder.rename(tmp_path / "moved")
     subfolder.touch()  # as unusable as one that another user made
     (warning,) = run_with_cache(tmp_path / "cache")
     assert "Set NUMBA_CACHE_DIR" in warning
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows gives each user a temporary folder")
-def test_a_temporary_folder_that_others_can_write_to_is_not_used(run_with_cache, tmp_path):
-    shared = Path(tmp_path, "temporary", f"plyground-{os.getuid()}")
-    shared.mkdir()
-    shared.chmod(0o777)
-    (warning,) = run_with_cache(tmp_path / "file" / "cache")
-    assert "each run compiles it again" in warning
-    assert list(shared.iterdir()) == []
-
-
 def test_a_full_disk_gives_one_warning(run_with_cache, tmp_path):
     (warning,) = run_with_cache(tmp_path / "cache", ON_A_FULL_DISK + PROGRAM)
     assert "No space left" in warning
+
+
+def test_compiled_code_is_reused_until_a_rule_is_edited(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    path = tmp_path / "ring.py"
+    path.write_text(RING.read_text())
+    script = f"import plyground; print('moves', len(plyground.game({str(path)!r}).position().legal_moves))"
+    cold, warm = (shell(tmp_path, sys.executable, "-c", script) for _ in range(2))
+    assert ("data saved" in cold, "data saved" in warm, "data loaded" in warm) == (True, False, True)
+    assert "moves 4" in warm
+    path.write_text(RING.read_text().replace("(1, 2, 5, 6)", "(1, 2, 5)"))
+    assert "moves 3" in shell(tmp_path, sys.executable, "-c", script)

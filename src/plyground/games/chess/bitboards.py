@@ -19,14 +19,18 @@ FLIP = 56
 """`square ^ FLIP` is the same square as the other side sees it."""
 SQUARE_NAMES = tuple(file + rank for rank, file in product("12345678", "abcdefgh"))
 SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
-HOME_RANK, PAWN_RANK, LAST_RANK = Bits(0xFF), Bits(0xFF << 8), Bits(0xFF << 56)
+HOME_RANK = Bits(0xFF)
+PAWN_RANK = Bits(0xFF << 8)
+LAST_RANK = Bits(0xFF << 56)
 DARK_SQUARES = Bits(0xAA55AA55AA55AA55)
-LEFT_HALF, LEFT_EDGE, RIGHT_EDGE = Bits(0x0F0F0F0F0F0F0F0F), Bits(0x0101010101010101), Bits(0x8080808080808080)
+LEFT_HALF = Bits(0x0F0F0F0F0F0F0F0F)
+LEFT_EDGE = Bits(0x0101010101010101)
+RIGHT_EDGE = Bits(0x8080808080808080)
 FILE, RANK, DIAGONAL, ANTIDIAGONAL = range(4)
 
 
-def _table(steps: Iterable[Step]) -> np.ndarray:
-    """For each square, those that one of the steps reaches."""
+def _attack_table(steps: Iterable[Step]) -> np.ndarray:
+    """For each square, the bitboard of the squares that one of the steps reaches."""
     reached = [0] * 64
     for square, (across, up) in product(range(64), steps):
         if 0 <= square % 8 + across < 8 and 0 <= square // 8 + up < 8:
@@ -34,12 +38,12 @@ def _table(steps: Iterable[Step]) -> np.ndarray:
     return np.array(reached, Bits)
 
 
-KNIGHT_ATTACKS = _table((x, y) for x, y in product(range(-2, 3), repeat=2) if abs(x * y) == 2)
-KING_ATTACKS = _table((x, y) for x, y in product(range(-1, 2), repeat=2) if x or y)
-PAWN_ATTACKS = _table([(-1, 1), (1, 1)])
+KNIGHT_ATTACKS = _attack_table((x, y) for x, y in product(range(-2, 3), repeat=2) if abs(x * y) == 2)
+KING_ATTACKS = _attack_table((x, y) for x, y in product(range(-1, 2), repeat=2) if x or y)
+PAWN_ATTACKS = _attack_table([(-1, 1), (1, 1)])
 """Of the mover's pawns. They are also the squares from which the other side's pawns attack."""
 LINES = np.stack(
-    [_table((n * x, n * y) for n in range(-7, 8) if n) for x, y in ((0, 1), (1, 0), (1, 1), (1, -1))], axis=1
+    [_attack_table((n * x, n * y) for n in range(-7, 8) if n) for x, y in ((0, 1), (1, 0), (1, 1), (1, -1))], axis=1
 )
 """(square, direction): the other squares of its file, its rank and its two diagonals."""
 
@@ -52,7 +56,8 @@ def bit(square: int) -> Bits:
 @kernel
 def flipped(squares: Bits) -> Bits:
     """The ranks in reverse order."""
-    ranks, pairs = Bits(0x00FF00FF00FF00FF), Bits(0x0000FFFF0000FFFF)
+    ranks = Bits(0x00FF00FF00FF00FF)
+    pairs = Bits(0x0000FFFF0000FFFF)
     squares = (squares >> 8 & ranks) | (squares & ranks) << 8
     squares = (squares >> 16 & pairs) | (squares & pairs) << 16
     return squares >> 32 | squares << 32
@@ -61,7 +66,8 @@ def flipped(squares: Bits) -> Bits:
 @kernel
 def mirrored(squares: Bits) -> Bits:
     """The files in reverse order."""
-    files, pairs = Bits(0x5555555555555555), Bits(0x3333333333333333)
+    files = Bits(0x5555555555555555)
+    pairs = Bits(0x3333333333333333)
     squares = (squares >> 1 & files) | (squares & files) << 1
     squares = (squares >> 2 & pairs) | (squares & pairs) << 2
     return (squares >> 4 & LEFT_HALF) | (squares & LEFT_HALF) << 4
@@ -69,13 +75,15 @@ def mirrored(squares: Bits) -> Bits:
 
 @kernel
 def slide(square: int, direction: int, occupied: Bits) -> Bits:
-    """The squares both ways along a line, up to and including the first piece.
+    """The squares that a slider attacks both ways along a line, up to and including the first piece.
 
     Subtracting the nearest piece below from the pieces above borrows through every bit between the two.
     """
     line: Bits = LINES[square, direction]
-    blockers, lower = line & occupied, bit(square) - ONE
-    above, nearest_below = blockers & ~lower, bit(highest_bit(blockers & lower | ONE))
+    blockers = line & occupied
+    lower = bit(square) - ONE
+    above = blockers & ~lower
+    nearest_below = bit(highest_bit(blockers & lower | ONE))
     return line & (above ^ (above - nearest_below))
 
 
@@ -100,4 +108,5 @@ def line_through(one: int, other: int) -> Bits:
 
 @kernel
 def between(one: int, other: int) -> Bits:
+    """The squares strictly between two squares on one line."""
     return line_through(one, other) & ((bit(one) - ONE) ^ (bit(other) - ONE)) & ~bit(other)
