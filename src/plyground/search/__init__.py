@@ -1,1 +1,1 @@
-"""Looking ahead: one Monte Carlo tree search, with rollouts or a network at its leaves, and alpha-beta."""
+"""Choosing a move by looking ahead. Start with `mcts` for Monte Carlo tree search, or with `alphabeta.negamax`."""

@@ -1,22 +1,26 @@
-"""The evaluation cache: what one network said about the positions it has seen."""
+"""The evaluation cache: one network's answers for the positions that it has seen. MCTS and alpha-beta both use it."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Floats
+from plyground.games.arrays import Floats, Record
+from plyground.games.canonical import Viewer, look_at, write_turned
 from plyground.games.compiling import kernel
+from plyground.games.line import Line
+from plyground.games.rules import Rules
+
+MISS = -1
+REQUEST = np.dtype([("tree", np.int64), ("symmetry", np.int64), ("key", np.uint64)])
+"""A position to evaluate: the tree that waits for it, the symmetry to its canonical orientation, and its key."""
 
 
 class Cache(NamedTuple):
-    """Each key has one row, where a newcomer replaces the old entry. Keys hash the whole network input.
+    """A hash table in which each key has one possible row, and a new entry replaces the old one."""
 
-    logits: (rows, actions), in the canonical orientation
-    """
-
-    keys: NDArray[np.uint64]
-    logits: Floats
+    keys: NDArray[np.uint64]  # hashes of the whole network input
+    logits: Floats  # (rows, actions), in the canonical orientation
     values: Floats
 
 
@@ -26,12 +30,26 @@ def new_cache(actions: int, megabytes: int) -> Cache:
 
 
 @kernel
+def look_up(rules: Rules, cache: Cache, encoder: Viewer, line: Line, ply: int, request: Record, planes: Floats) -> int:
+    """Describe the position at `ply` in `request`, and return its row in the cache, or MISS.
+
+    After a miss, `planes` (planes, cells) holds the network's input. A position's mirror images all share one row.
+    """
+    request.symmetry = look_at(rules, encoder, line, ply)
+    request.key = encoder.keys[request.symmetry]
+    row = find(cache, request.key)
+    if row == MISS:
+        write_turned(encoder, request.symmetry, planes)
+    return row
+
+
+@kernel
 def find(cache: Cache, key: np.uint64) -> int:
-    """The key's row, or -1."""
+    """The key's row, or MISS."""
     if len(cache.keys) == 0:
-        return -1
+        return MISS
     row = np.int64(key % np.uint64(len(cache.keys)))
-    return int(row) if cache.keys[row] == key else -1
+    return int(row) if cache.keys[row] == key else MISS
 
 
 @kernel
@@ -39,6 +57,7 @@ def store(cache: Cache, key: np.uint64, logits: Floats, value: float) -> None:
     if len(cache.keys) == 0:
         return
     row = key % np.uint64(len(cache.keys))
-    cache.keys[row], cache.values[row] = key, value
+    cache.keys[row] = key
+    cache.values[row] = value
     for action in range(len(logits)):
         cache.logits[row, action] = logits[action]

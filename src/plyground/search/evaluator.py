@@ -12,9 +12,10 @@ DIVERGED = "Its training has diverged: train it again with a lower learning_rate
 
 
 class Evaluator(Protocol):
+    """A network, as a search sees it."""
+
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:
-        """(batch, planes, height, width) to move logits (batch, actions) and values (batch,) in [-1, 1]."""
-        ...
+        """Map (batch, planes, height, width) to logits (batch, actions) and the mover's values (batch,) in [-1, 1]."""
 
 
 def evaluate_checked(evaluator: Evaluator, planes: Floats, actions: int) -> tuple[Floats, Floats]:

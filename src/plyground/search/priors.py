@@ -1,19 +1,20 @@
-"""From a network's logits to the priors of a node's children."""
+"""The priors of a node's children: a softmax of the network's logits, the top k of them, and noise at the root."""
 
 from math import exp, inf
 
 from plyground.games.arrays import Floats, Ints, Record
 from plyground.games.compiling import kernel
-from plyground.search.chance import log_gamma_draw, softmax_in_place
+from plyground.search.sampling import log_gamma_draw, softmax_in_place
 from plyground.search.tree import Tree, children
 
 
 @kernel
 def softmax_priors(tree: Tree, node: Record, logits: Floats, turned_moves: Ints) -> None:
-    """A softmax over the legal moves alone. `turned_moves` maps a move to its place among the logits."""
-    highest, total = -inf, 0.0
+    """Set the priors to a softmax over the legal moves alone. `turned_moves` maps a move to its index in `logits`."""
+    highest = -inf
     for index in children(node):
         highest = max(highest, logits[turned_moves[tree.nodes[index].move]])
+    total = 0.0
     for index in children(node):
         child = tree.nodes[index]
         child.prior = exp(logits[turned_moves[child.move]] - highest)
@@ -27,7 +28,8 @@ def keep_top_priors(tree: Tree, node: Record, top_k: int) -> None:
     """Zero the lowest priors until `top_k` are left, and share their weight out among those."""
     remaining = 1.0
     for _ in range(node.child_count - top_k):
-        lowest, left = -1, 0
+        lowest = -1
+        left = 0
         for index in children(node):
             if tree.nodes[index].prior > 0:
                 left += 1
@@ -46,7 +48,7 @@ def mix_in_noise(tree: Tree, root: Record, weight: float, alpha: float) -> None:
     """P = (1 - weight) * p + weight * Dirichlet(alpha), so that self-play also tries unlikely moves."""
     noise = tree.scores[: root.child_count]
     for column in range(len(noise)):
-        noise[column] = log_gamma_draw(tree.cursor, alpha)
+        noise[column] = log_gamma_draw(tree.info, alpha)
     softmax_in_place(noise)
     for column, index in enumerate(children(root)):
         tree.nodes[index].prior = (1 - weight) * tree.nodes[index].prior + weight * noise[column]

@@ -1,21 +1,23 @@
-"""Certain results. A position is won if one move wins, and otherwise settled once all its moves are."""
+"""Certain results, as in MCTS-Solver. A position is won if one move wins, and otherwise proven once all moves are."""
 
 from plyground.games.arrays import Record
 from plyground.games.compiling import kernel
 from plyground.games.line import outcome_at, push
 from plyground.games.rules import Rules
-from plyground.search.tree import LOSS, WIN, Tree, children
+from plyground.search.tree import DRAW, LOSS, WIN, Tree, children
 
 
 @kernel
 def prove(node: Record, movers_result: int, plies_to_end: int) -> None:
-    """Record the result for the side to move at `node`, who is not the side that moved into it."""
-    node.proven, node.result, node.plies_to_end = True, -movers_result, plies_to_end
+    """Mark a node as proven, given the result for the side to move there. It keeps that of the side that moved in."""
+    node.proven = True
+    node.result = -movers_result
+    node.plies_to_end = plies_to_end
 
 
 @kernel
 def prove_endings(rules: Rules, tree: Tree, node: Record, ply: int) -> None:
-    """Play each move of a new node to see whether it ends the game. That is far cheaper than the network."""
+    """Prove each child of a new node whose move ends the game. Playing them all is far cheaper than the network."""
     for index in children(node):
         push(rules, tree.line, ply, tree.nodes[index].move)
         finished, result = outcome_at(rules, tree.line, ply + 1)
@@ -26,17 +28,36 @@ def prove_endings(rules: Rules, tree: Tree, node: Record, ply: int) -> None:
 
 @kernel
 def prove_from_children(tree: Tree, node: Record) -> None:
-    best, all_proven = LOSS, True
-    quickest_win, longest = 2**14, 0
+    """Prove a node if one of its children is a proven win, or if all of them are proven."""
+    best = LOSS
+    all_proven = True
+    quickest_win = 2**14
+    longest = 0
     for index in children(node):
         child = tree.nodes[index]
         if not child.proven:
             all_proven = False
             continue
-        best, longest = max(best, child.result), max(longest, child.plies_to_end)
+        best = max(best, child.result)
+        longest = max(longest, child.plies_to_end)
         if child.result == WIN:
             quickest_win = min(quickest_win, child.plies_to_end)
     if best == WIN:
         prove(node, WIN, quickest_win + 1)
     elif all_proven:
         prove(node, best, longest + 1)
+
+
+@kernel
+def is_proven_loss(node: Record) -> bool:
+    return bool(node.proven and node.result == LOSS)
+
+
+@kernel
+def is_ruled_out(root: Record, child: Record) -> bool:
+    """Whether proofs show that a move should not be played. A winner takes the quickest way, a loser the longest."""
+    if not root.proven:
+        return is_proven_loss(child)
+    if not child.proven or child.result != -root.result:
+        return True
+    return bool(child.result != DRAW and child.plies_to_end + 1 != root.plies_to_end)

@@ -1,4 +1,8 @@
-"""The settings of a network-guided search, shared by self-play and the `mcts` player."""
+"""What a caller gives a search: its settings, a budget of simulations and time, and an observer that can stop it."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 from pydantic import Field
 
@@ -6,9 +10,50 @@ from plyground.system.settings import Settings
 
 
 class PuctSettings(Settings):
+    """The settings of MCTS with a network, shared by self-play and the `mcts` player."""
+
     c_puct: float = Field(1.5, gt=0, le=100)
+    """PUCT's exploration constant: higher trusts the priors for longer."""
     first_play_reduction: float | None = Field(0.1, ge=0, le=2)
-    """An untried move is guessed to be worth this much less than its parent. None: it is worth 0, a draw."""
+    """An unvisited move is worth its parent's value less this; null makes it a draw."""
     proofs: bool = True
+    """Pass certain wins, draws and losses up the tree."""
     top_k: int | None = Field(None, ge=1, le=100_000)
-    """Search only this many of the highest priors at each node."""
+    """Search only this many of the highest priors at each node; null searches all."""
+
+
+class Progress(NamedTuple):
+    """What alpha-beta knows after one more ply of depth."""
+
+    depth: int
+    nodes: int
+    value: float
+    plies_to_end: int | None  # of a forced win or loss
+    variation: list[int]
+
+
+class SearchObserver(Protocol):
+    """Something that watches a search and may stop it, as a GUI does."""
+
+    def interrupts(self, nodes: int) -> bool:
+        """Whether to stop now. It is asked about once a millisecond. MCTS gives its simulations as `nodes`."""
+
+    def note(self, progress: Progress) -> None:
+        """Receive alpha-beta's result for a depth that it has finished."""
+
+
+class Budget(NamedTuple):
+    """How long MCTS goes on: so many simulations, or fewer if the seconds run out or the observer stops it."""
+
+    simulations: int
+    seconds: float | None = None
+    overseer: SearchObserver | None = None
+
+    def spend(self, search_up_to: Callable[[int], object], stride: int) -> None:
+        """Call `search_up_to` with totals that rise by `stride`. In between, Python reads the clock and sees Ctrl-C."""
+        search_up_to(0)  # the root, and any compiling, are off the clock
+        deadline = time.perf_counter() + (self.seconds or float("inf"))
+        for done in range(0, self.simulations, stride):
+            search_up_to(min(done + stride, self.simulations))
+            if time.perf_counter() >= deadline or (self.overseer and self.overseer.interrupts(done + stride)):
+                return

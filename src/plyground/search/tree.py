@@ -1,4 +1,4 @@
-"""The search tree, in flat preallocated arrays.
+"""The search tree, in flat preallocated arrays, and its reuse from one move to the next.
 
 There is one node for each legal move, and a node's children lie side by side. A node's values are from the
 side of the player who made its move, so a parent simply prefers the child with the highest.
@@ -18,15 +18,14 @@ from plyground.games.position import Position
 ROOT = 0
 WIN, DRAW, LOSS = 1, 0, -1
 MAX_SIMULATIONS = 1_000_000
-IDLE = -1
-"""The simulations of a tree that has no position."""
+IDLE = -1  # the simulation limit of a tree that has no position
 MAX_NODES = 2**24  # 470 MB; a search stops early if its tree is full
 
 NODE = np.dtype(
     [
-        ("visits", np.int32),
-        ("value_sum", np.float32),
-        ("prior", np.float32),
+        ("visits", np.int32),  # N
+        ("value_sum", np.float32),  # W
+        ("prior", np.float32),  # P
         ("parent", np.int32),
         ("first_child", np.int32),
         ("child_count", np.int16),  # 0 until the node is expanded
@@ -37,37 +36,37 @@ NODE = np.dtype(
     ],
     align=True,
 )
-CURSOR = np.dtype(
+TREE_INFO = np.dtype(
     [
         ("size", np.int64),  # nodes in use
         ("root_ply", np.int64),
-        ("leaf", np.int64),  # where the simulation in progress has got to
+        ("leaf", np.int64),  # the node that the simulation in progress has reached
         ("leaf_ply", np.int64),
         ("simulations", np.int64),  # this tree's own limit
-        ("random", np.uint64),
+        ("rng_state", np.uint64),
         ("gumbel_seed", np.uint64),  # this and the rest serve self-play
-        ("first_ply", np.int64),
+        ("first_ply", np.int64),  # of the game's first search
         ("is_quick", np.int64),
-        ("inherited", np.int64),  # simulations that came with a reused tree
+        ("inherited", np.int64),  # simulations that came with a reused subtree
     ]
 )
 
 
 class Tree(NamedTuple):
-    """One tree's share of a forest. `moves` and `scores` are scratch space, with room for each legal move."""
+    """One position's search tree."""
 
     nodes: Records
-    cursor: Record
-    line: Line
-    moves: Ints
-    scores: Doubles
+    info: Record
+    line: Line  # the game so far, and then the moves of the simulation in progress
+    moves: Ints  # (max moves,), scratch space
+    scores: Doubles  # (max moves,), scratch space
 
 
-class Forest(NamedTuple):
-    """Trees that grow side by side, one for each position. They share their scratch space."""
+class TreeBatch(NamedTuple):
+    """Trees that are searched together. The first four arrays have a row for each, and the scratch space is shared."""
 
     nodes: Records
-    cursors: Records
+    infos: Records
     states: Ints
     keys: Ints
     moves: Ints
@@ -75,72 +74,103 @@ class Forest(NamedTuple):
 
 
 def nodes_needed(game: Game, simulations: int) -> int:
-    """The root's visit and each simulation expand at most one node."""
+    """The most nodes that a tree can need. The root's visit and each simulation expand at most one."""
     return min(MAX_NODES, 1 + (simulations + 1) * game.max_moves)
 
 
 def trees_within(size: int, game: Game, simulations: int) -> int:
-    """How many fit in so many bytes, and at least one."""
+    """How many trees fit in `size` bytes, and at least one."""
     return max(1, size // (nodes_needed(game, simulations) * NODE.itemsize))
 
 
-def bare_forest(game: Game, count: int, simulations: int) -> Forest:
-    """Roots with room to grow, and no positions yet."""
-    forest = Forest(
+def empty_trees(game: Game, count: int, simulations: int) -> TreeBatch:
+    """`count` trees with room for so many simulations, and no positions yet."""
+    trees = TreeBatch(
         nodes=np.empty((count, nodes_needed(game, simulations)), NODE),
-        cursors=np.zeros(count, CURSOR),
+        infos=np.zeros(count, TREE_INFO),
         states=np.empty((count, game.max_plies + 1, len(game.start)), np.int64),
         keys=np.empty((count, game.max_plies + 1), np.int64),
         moves=np.empty(game.max_moves, np.int64),
         scores=np.empty(game.max_moves, np.float64),
     )
-    forest.nodes[:, ROOT] = 0
-    forest.cursors["size"], forest.cursors["simulations"] = 1, simulations
-    return forest
+    trees.nodes[:, ROOT] = 0
+    trees.infos["size"] = 1
+    trees.infos["simulations"] = simulations
+    return trees
 
 
-def plant(positions: list[Position], simulations: int) -> Forest:
-    forest = bare_forest(positions[0].game, len(positions), simulations)
-    forest.cursors["root_ply"] = [
-        position.copy_into(Line(states, keys))
-        for position, states, keys in zip(positions, forest.states, forest.keys, strict=True)
-    ]
-    return forest
+def new_trees(positions: list[Position], simulations: int) -> TreeBatch:
+    """A tree for each position, with that position at its root."""
+    trees = empty_trees(positions[0].game, len(positions), simulations)
+    lines = map(Line, trees.states, trees.keys)
+    trees.infos["root_ply"] = [position.copy_into(line) for position, line in zip(positions, lines, strict=True)]
+    return trees
 
 
-@njit(inline="always")  # type: ignore[untyped-decorator]  # a call could not return the cursor by reference
-def tree_in(forest: Forest, index: int) -> Tree:
-    line = Line(forest.states[index], forest.keys[index])
-    return Tree(forest.nodes[index], forest.cursors[index], line, forest.moves, forest.scores)
-
-
-@kernel
-def clear(tree: Tree) -> None:
-    root = tree.nodes[ROOT]
-    root.visits, root.value_sum, root.child_count, root.proven = 0, 0.0, 0, False
-    tree.cursor.size = 1
+@njit(inline="always")  # type: ignore[untyped-decorator]  # a call could not return `info` by reference
+def tree_at(trees: TreeBatch, index: int) -> Tree:
+    """A view of one tree of the batch."""
+    line = Line(trees.states[index], trees.keys[index])
+    return Tree(trees.nodes[index], trees.infos[index], line, trees.moves, trees.scores)
 
 
 @kernel
 def children(node: Record) -> range:
+    """The indices of a node's children."""
     return range(node.first_child, node.first_child + node.child_count)
+
+
+@kernel
+def mean_value(node: Record) -> float:
+    """Q = W / N, the average of the values backed up through a node, or its result once that is certain."""
+    return float(node.result) if node.proven else float(node.value_sum / node.visits)
 
 
 @kernel
 def add_children(tree: Tree, parent: int, count: int) -> None:
     """Give `parent` an unvisited child for each of the first `count` moves in `tree.moves`."""
-    tree.nodes[parent].first_child = tree.cursor.size
+    tree.nodes[parent].first_child = tree.info.size
     tree.nodes[parent].child_count = count
     for index in range(count):
-        child = tree.nodes[tree.cursor.size + index]
-        child.parent, child.move, child.prior = parent, tree.moves[index], 1 / count
-        child.visits = child.child_count = 0
-        child.value_sum = 0.0
-        child.proven = False
-    tree.cursor.size += count
+        child = tree.nodes[tree.info.size + index]
+        child.parent = parent
+        child.move = tree.moves[index]
+        child.prior = 1 / count
+        _reset(child)
+    tree.info.size += count
 
 
 @kernel
-def mean_value(node: Record) -> float:
-    """Q: the average of the values that have passed through a node, or its result once that is certain."""
-    return float(node.result) if node.proven else float(node.value_sum / node.visits)
+def clear(tree: Tree) -> None:
+    """Drop everything but an unvisited root."""
+    _reset(tree.nodes[ROOT])
+    tree.info.size = 1
+
+
+@kernel
+def _reset(node: Record) -> None:
+    node.visits = 0
+    node.value_sum = 0.0
+    node.child_count = 0
+    node.proven = False
+
+
+@kernel
+def keep_subtree(tree: Tree, new_root: int) -> None:
+    """Make `new_root` the root and drop all that is not below it, so that the next search builds on this one.
+
+    The nodes move to the front of the array. Children lie after their parent, so one pass in order finds them all.
+    """
+    size = ROOT
+    for index in range(new_root, tree.info.size):
+        if index == new_root or tree.nodes[index].parent < 0:
+            tree.nodes[size] = tree.nodes[index]
+            node = tree.nodes[size]
+            for child in children(node):
+                tree.nodes[child].parent = ~size  # negative until the child has moved too
+            if size != ROOT:
+                node.parent = ~node.parent
+                if tree.nodes[node.parent].first_child == index:
+                    tree.nodes[node.parent].first_child = size
+            size += 1
+    tree.info.size = size

@@ -27,23 +27,32 @@ from plyground.system.workers import Workers
 
 GAMES_PER_PIECE = 50
 POSITIONS_PER_PIECE = 5000
-LOPSIDED, CRUSHING, LEVEL = 0.65, 0.98, 0.02
-CRUSHING_SHARE = 0.12
-LOPSIDED_PLIES, LEVEL_PLIES = 6, 12
-EARLIEST_DRAW, LONGEST_GAME = 70, 240
-"""An engine's game stops once it has been lopsided or level for so many plies, since it has little more to teach.
-A share goes on until the lead is crushing, so that a network also learns to tell won from more won."""
+# Adjudication: a game stops once it has been clearly won or level for some plies, since it has little more to teach.
+WIN_VALUE = 0.65
+WIN_PLIES = 6
+DRAW_VALUE = 0.02
+DRAW_PLIES = 12
+EARLIEST_DRAW = 70
+LONGEST_GAME = 240
+# A share of games goes on to a far bigger lead, so that a network also learns to tell won from more won.
+BIG_WIN_VALUE = 0.98
+BIG_WIN_SHARE = 0.12
 
 
 class EngineGames(Settings):
+    """How an engine plays itself."""
+
     games: int = Field(2000, ge=0, le=10_000_000)
+    """Games that the engine plays against itself; each has about 67 positions."""
     opening_plies: int = Field(8, ge=1, le=100)
     """Each game opens with up to this many random moves."""
     random_move_share: float = Field(0.03, ge=0, le=1)
-    """Blunders lead to the uneven positions that a search meets all the time, and that good games never show."""
+    """The share of later moves that are random, as good games lack uneven positions."""
 
 
 class Piece(NamedTuple):
+    """Games of one shard that are labelled as one task."""
+
     shard: Path
     rows: list[int]
 
@@ -51,7 +60,7 @@ class Piece(NamedTuple):
 def play_labelled_games(
     game: Game, spec: UciSpec, settings: EngineGames, seed: int, out: Path, workers: Workers
 ) -> tuple[int, int]:
-    """The engine plays itself, and each of its searches is a label. Return the numbers of games and labels."""
+    """Write games of the engine against itself to `out`, each search as a label. Return (games, labels) written."""
     job = digest(_identity(game, spec), settings.model_dump_json(exclude={"games"}), str(seed))
     parts = pairwise([*range(0, settings.games, GAMES_PER_PIECE), settings.games])
     tasks = {f"{job}-{first}-{end}": range(first, end) for first, end in parts}
@@ -61,8 +70,12 @@ def play_labelled_games(
 def label_records(
     game: Game, spec: UciSpec, source: Path, out: Path, workers: Workers, max_games: int | None = None
 ) -> tuple[int, int]:
-    """The engine judges each ply that has a weight, in up to `max_games` games that are spread evenly over `source`."""
-    job, lengths = _identity(game, spec), {shard: game_lengths(shard, game) for shard in shards_in(source)}
+    """Copy up to `max_games` games, spread evenly over `source`, to `out` with the engine's labels.
+
+    Each ply that has a weight is labelled. Return the numbers of games and labels.
+    """
+    job = _identity(game, spec)
+    lengths = {shard: game_lengths(shard, game) for shard in shards_in(source)}
     total = sum(map(len, lengths.values()))
     chosen = np.zeros(total, np.bool_)
     chosen[np.linspace(0, total - 1, min(total, max_games or total)).round().astype(int)] = True
@@ -75,19 +88,23 @@ def label_records(
 
 
 def _identity(game: Game, spec: UciSpec) -> str:
+    """The engine's name and the settings that affect its labels, so that a resumed job reuses only its own work."""
     check_speaks_uci(game)
     random_opening(game, 1, generator(0, 0))  # compile once, here
     return identify(spec).name + spec.model_dump_json(exclude={"command", "timeout", "clock", "increment", "option"})
 
 
 def _pieces(rows: list[int], plies: list[int]) -> Iterator[list[int]]:
-    piece, size = [], 0
+    """Split the rows into runs of about POSITIONS_PER_PIECE plies."""
+    piece = []
+    size = 0
     for row in rows:
         piece.append(row)
         size += plies[row]
         if size >= POSITIONS_PER_PIECE or row == rows[-1]:
             yield piece
-            piece, size = [], 0
+            piece = []
+            size = 0
 
 
 def _play(game: Game, spec: UciSpec, settings: EngineGames, seed: int, numbers: range) -> list[GameRecord]:
@@ -97,10 +114,11 @@ def _play(game: Game, spec: UciSpec, settings: EngineGames, seed: int, numbers: 
 
 def _one_game(game: Game, engine: UciEngine, settings: EngineGames, rng: np.random.Generator) -> GameRecord:
     position = random_opening(game, 1 + int(rng.integers(settings.opening_plies)), rng)
-    record, lead = GameRecord(source=ENGINE), CRUSHING if rng.random() < CRUSHING_SHARE else LOPSIDED
+    record = GameRecord(source=ENGINE)
+    win_value = BIG_WIN_VALUE if rng.random() < BIG_WIN_SHARE else WIN_VALUE
     for move in position.moves:
         record.add_unlabelled_move(move)
-    while not position.finished and not _is_settled(record.values, lead):
+    while not position.finished and not _is_adjudicated(record.values, win_value):
         best = insist(engine, position, engine.spec.command)
         move = int(rng.choice(position.legal_moves)) if rng.random() < settings.random_move_share else best.move
         record.add_searched_move(move, {best.move: 1}, best.value)
@@ -110,12 +128,15 @@ def _one_game(game: Game, engine: UciEngine, settings: EngineGames, rng: np.rand
     return record
 
 
-def _is_settled(values: list[float | None], lead: float) -> bool:
+def _is_adjudicated(values: list[float | None], win_value: float) -> bool:
+    """Whether a game whose plies had these values should stop."""
+
     def stays(plies: int, low: float, high: float) -> bool:
         return all(value is not None and low <= abs(value) <= high for value in values[-plies:])
 
-    is_drawn = len(values) >= EARLIEST_DRAW and stays(LEVEL_PLIES, 0, LEVEL)
-    return is_drawn or len(values) >= LONGEST_GAME or (bool(values) and stays(LOPSIDED_PLIES, lead, 1))
+    is_drawn = len(values) >= EARLIEST_DRAW and stays(DRAW_PLIES, 0, DRAW_VALUE)
+    is_won = bool(values) and stays(WIN_PLIES, win_value, 1)
+    return is_drawn or is_won or len(values) >= LONGEST_GAME
 
 
 def _relabel(game: Game, spec: UciSpec, piece: Piece) -> list[GameRecord]:
@@ -124,11 +145,15 @@ def _relabel(game: Game, spec: UciSpec, piece: Piece) -> list[GameRecord]:
 
 
 def _with_labels(game: Game, engine: UciEngine, record: GameRecord) -> GameRecord:
-    """From the last move to the first, so that the engine's table already knows how the game went on."""
+    """A labelled copy of the record. The last move goes first, so that the engine's table knows what follows."""
     positions = list(accumulate(record.moves, Position.after, initial=start_position(game, record.start)))
-    moves, visits, values = list(record.policy_moves), list(record.policy_visits), list(record.values)
+    moves = list(record.policy_moves)
+    visits = list(record.policy_visits)
+    values = list(record.values)
     for ply in reversed(range(len(record.moves))):
         if record.weights[ply] > 0:
             best = insist(engine, positions[ply], engine.spec.command)
-            moves[ply], visits[ply], values[ply] = [best.move], [1], best.value
+            moves[ply] = [best.move]
+            visits[ply] = [1]
+            values[ply] = best.value
     return replace(record, policy_moves=moves, policy_visits=visits, values=values)

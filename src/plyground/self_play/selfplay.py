@@ -1,4 +1,4 @@
-"""Self-play: a model plays itself, and every search is kept as something to learn from."""
+"""Self-play: a model plays itself, and each search's policy and value are recorded as something to learn from."""
 
 import time
 from collections import deque
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from math import ceil, prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,23 +21,20 @@ from plyground.models.folder import Model
 from plyground.records.plies import plies_of
 from plyground.records.record import GameRecord
 from plyground.records.replay import replay
-from plyground.search.guided import Effort
+from plyground.search.batching import SearchStats
 from plyground.search.tree import trees_within
-from plyground.self_play.allowance import Allowance
-from plyground.self_play.batched import Simul, Turn
+from plyground.self_play.batched import BatchedSelfPlay, PlayedMove, SelfPlayConfig
 from plyground.self_play.openings import random_opening, training_start
 from plyground.self_play.settings import SelfPlaySettings
-from plyground.self_play.turns import Style
 from plyground.system.console import progress
 from plyground.system.seeds import generator
 from plyground.system.workers import Workers
 
-SIMULS = {"cpu": (1, 128), "cuda": (2, 2048), "mps": (2, 512)}
-"""For each worker: how many, and the boards of each."""
-SIMUL_BYTES = 256 * 2**20
-GAMES_PER_BOARD = 8
-"""In one task, at most. A task ends with small batches, as its last games run out."""
+BATCHES = {"cpu": (1, 128), "cuda": (2, 2048), "mps": (2, 512)}  # a worker's batches of games, and the boards of each
+BATCH_BYTES = 256 * 2**20
+GAMES_PER_BOARD = 8  # in one task, at most; a task ends with small batches, as its last games run out
 CALIBRATION_GAMES = 16
+MIN_GAMES = 4  # the fewest that can be trained on
 
 
 @dataclass(frozen=True)
@@ -52,78 +50,67 @@ class SelfPlay:
     cache_megabytes: int = 64
 
 
-def style_of(job: SelfPlay) -> Style:
-    settings, gumbel = job.settings, job.settings.search == "gumbel"
-    return Style(
-        **settings.model_dump(include=set(Style._fields) - {"reuse_tree"}),
-        gumbel=gumbel,
-        reuse_tree=settings.reuse_tree and not gumbel,  # halving plans every visit of a fresh root
-        temperatures=np.array([settings.temperature_at(ply, job.generation) for ply in range(job.game.max_plies)]),
-    )
+class ComputeBudget(NamedTuple):
+    """A limit on self-play by compute rather than by games, so that settings can be compared at equal cost."""
+
+    compute: float  # network evaluations, plus the samples that training will draw for the new positions
+    samples_per_position: float
+
+    def next_games(self, records: Sequence[GameRecord], stats: Sequence[SearchStats]) -> int:
+        """How many more games to play before looking again: half of what seems to be left, so as not to overshoot.
+
+        The first few may be short by chance, so their number at most triples.
+        """
+        if not records:
+            return MIN_GAMES
+        positions = sum(sum(record.weights) for record in records)
+        spent = sum(task.evaluations for task in stats) + positions * self.samples_per_position
+        affordable = round((self.compute - spent) * len(records) / spent)
+        return max(0, min(affordable, affordable // 2 + 1, 2 * len(records)))
 
 
-def open_game(job: SelfPlay, number: int) -> tuple[GameRecord, Position, int]:
-    """A game's record so far, its position after any random moves, and the seed of its searches."""
-    rng, settings = generator(job.seed, number), job.settings
-    record = GameRecord(training_start(job.game, rng))
-    plies = int(rng.integers(settings.random_opening_plies)) + 1 if rng.random() < settings.random_opening_share else 0
-    position = random_opening(job.game, plies, rng, record.start)
-    for move in position.moves:
-        record.add_unlabelled_move(move)
-    return record, position, int(rng.integers(2**63))
+def self_play(
+    job: SelfPlay, workers: Workers, label: str | None = None, allowance: ComputeBudget | None = None
+) -> tuple[list[GameRecord], dict[str, float]]:
+    """Play a generation's games. Return their records, in order of their number, and figures on the speed.
 
-
-def write_down(record: GameRecord, turn: Turn) -> None:
-    if turn.policy:
-        record.add_searched_move(turn.move, turn.policy, turn.value)
-    else:
-        record.add_judged_move(turn.move, turn.value)
-    if turn.result is not None:
-        record.finish_with(turn.result)
-
-
-def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord], Effort]:
-    """Play these games side by side, starting a new one whenever one ends.
-
-    With a GPU there are two simuls, and the trees of one grow while the network is at work on the other's leaves.
+    There are as many games as the settings say, or else as many as `allowance` pays for.
     """
-    settings, (count, boards) = job.settings, SIMULS[job.device]
-    search = search_for(job.game, job.model, job.device, job.cache_megabytes, settings.precision)
-    search.effort = Effort()
-    room = trees_within(SIMUL_BYTES, job.game, max(settings.simulations, settings.quick_simulations))
-    boards = min(boards, room, ceil(len(numbers) / count))
-    simuls = [Simul(job.game, search, settings, style_of(job), boards) for _ in range(count)]
-    waiting, records, seated = iter(numbers), list[GameRecord](), dict[tuple[Simul, int], GameRecord]()
-    with ThreadPoolExecutor(1) as network:
-        rounds = deque[tuple[Simul, Callable[[], tuple[Floats, Floats]]]]()
-
-        def begin_round(simul: Simul) -> None:
-            for number in islice(waiting, len(simul.free)):
-                record, position, seed = open_game(job, number)
-                records.append(record)
-                seated[simul, simul.seat(position, seed)] = record
-            if simul.is_busy:
-                answers = partial(search.evaluate, simul.gather())
-                rounds.append((simul, network.submit(answers).result if count > 1 else answers))
-
-        for simul in simuls:
-            begin_round(simul)
-        while rounds:
-            simul, answers = rounds.popleft()
-            for turn in simul.answer(*answers()):
-                write_down(seated[simul, turn.board], turn)
-            begin_round(simul)
-    return records, search.effort
+    job = warm_up(job)
+    at_once = prod(BATCHES[job.device])
+    started = time.perf_counter()
+    records: list[GameRecord] = []
+    stats: list[SearchStats] = []
+    with progress(label, job.settings.games) as advance:
+        while count := allowance.next_games(records, stats) if allowance else job.settings.games - len(records):
+            numbers = range(len(records), len(records) + count)
+            tasks = list(workers.split(numbers, at_once // 3, GAMES_PER_BOARD * at_once))
+            for games, task_stats in workers.map(partial(play_games, job), tasks):
+                records += games
+                stats.append(task_stats)
+                advance(len(games))
+    seconds = time.perf_counter() - started
+    simulations = sum(task.simulations for task in stats)
+    evaluations = sum(task.evaluations for task in stats)
+    return records, {
+        "simulations_per_second": simulations / seconds,
+        "games_per_second": len(records) / seconds,
+        "evaluations": evaluations,
+        "evaluations_per_simulation": evaluations / max(1, simulations),
+        "network_share": sum(task.network_seconds for task in stats) / (seconds * workers.count),
+    }
 
 
-def made_ready(job: SelfPlay) -> SelfPlay:
-    """A few hasty games compile the search once, here. Their positions set the ranges of an int8 network."""
-    hasty = job.settings.model_copy(update={"simulations": 1, "quick_share": 0.0, "precision": "float32"})
-    quantises = job.device == "cpu" and job.settings.precision in ("auto", "int8") and job.model.int8 is None
-    records, _ = play_games(
-        replace(job, settings=hasty, cache_megabytes=0), range(CALIBRATION_GAMES if quantises else 1)
-    )
-    if not quantises:
+def warm_up(job: SelfPlay) -> SelfPlay:
+    """Compile the search before any worker starts, and return the job, with an int8 network if it needs one.
+
+    A few games of one simulation a move do both: their positions calibrate the int8 network's ranges.
+    """
+    settings = job.settings.model_copy(update={"simulations": 1, "quick_share": 0.0, "precision": "float32"})
+    needs_int8 = job.device == "cpu" and job.settings.precision in ("auto", "int8") and job.model.int8 is None
+    numbers = range(CALIBRATION_GAMES if needs_int8 else 1)
+    records, _ = play_games(replace(job, settings=settings, cache_megabytes=0), numbers)
+    if not needs_int8:
         return job
     from plyground.models.quantise import with_int8
 
@@ -131,31 +118,71 @@ def made_ready(job: SelfPlay) -> SelfPlay:
     return replace(job, model=with_int8(job.model, planes.reshape(-1, *job.model.info.input_shape)))
 
 
-def self_play(
-    job: SelfPlay, workers: Workers, label: str | None = None, allowance: Allowance | None = None
-) -> tuple[list[GameRecord], dict[str, float]]:
-    """A generation's games, in order of their number, and how fast they were played.
+def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord], SearchStats]:
+    """Play the games with these numbers side by side, starting a new one whenever one ends.
 
-    There are as many as the settings say, or else as many as the allowance pays for.
+    With a GPU there are two batches of games, and one searches while the network evaluates the other's leaves.
     """
-    job, at_once = made_ready(job), prod(SIMULS[job.device])
-    started = time.perf_counter()
-    records, efforts = list[GameRecord](), list[Effort]()
-    with progress(label, job.settings.games) as advance:
-        while count := allowance.next_games(records, efforts) if allowance else job.settings.games - len(records):
-            tasks = list(
-                workers.split(range(len(records), len(records) + count), at_once // 3, GAMES_PER_BOARD * at_once)
-            )
-            for games, effort in workers.map(partial(play_games, job), tasks):
-                records += games
-                efforts.append(effort)
-                advance(len(games))
-    seconds = time.perf_counter() - started
-    simulations, evaluations = sum(e.simulations for e in efforts), sum(e.evaluations for e in efforts)
-    return records, {
-        "simulations_per_second": simulations / seconds,
-        "games_per_second": len(records) / seconds,
-        "evaluations": evaluations,
-        "evaluations_per_simulation": evaluations / max(1, simulations),
-        "network_share": sum(effort.network_seconds for effort in efforts) / (seconds * workers.count),
-    }
+    settings = job.settings
+    search = search_for(job.game, job.model, job.device, job.cache_megabytes, settings.precision)
+    search.stats = SearchStats()
+    batch_count, max_boards = BATCHES[job.device]
+    room = trees_within(BATCH_BYTES, job.game, max(settings.simulations, settings.quick_simulations))
+    boards = min(max_boards, room, ceil(len(numbers) / batch_count))
+    unstarted = iter(numbers)
+    records: list[GameRecord] = []
+    record_at: dict[tuple[BatchedSelfPlay, int], GameRecord] = {}
+    pending: deque[tuple[BatchedSelfPlay, Callable[[], tuple[Floats, Floats]]]] = deque()
+    with ThreadPoolExecutor(1) as network_thread:
+
+        def begin_round(batch: BatchedSelfPlay) -> None:
+            for number in islice(unstarted, len(batch.free_boards)):
+                record, position, seed = open_game(job, number)
+                records.append(record)
+                record_at[batch, batch.start_game(position, seed)] = record
+            if batch.is_busy:
+                evaluate = partial(search.evaluate, batch.collect_leaves())
+                pending.append((batch, network_thread.submit(evaluate).result if batch_count > 1 else evaluate))
+
+        for _ in range(batch_count):
+            begin_round(BatchedSelfPlay(job.game, search, settings, config_of(job), boards))
+        while pending:
+            batch, get_evaluations = pending.popleft()
+            for played in batch.apply_evaluations(*get_evaluations()):
+                record_move(record_at[batch, played.board], played)
+            begin_round(batch)
+    return records, search.stats
+
+
+def config_of(job: SelfPlay) -> SelfPlayConfig:
+    """The job's settings in the form that compiled code reads."""
+    settings = job.settings
+    gumbel = settings.search == "gumbel"
+    return SelfPlayConfig(
+        **settings.model_dump(include=set(SelfPlayConfig._fields) - {"reuse_tree"}),
+        gumbel=gumbel,
+        reuse_tree=settings.reuse_tree and not gumbel,  # sequential halving plans every visit of a fresh root
+        temperatures=np.array([settings.temperature_at(ply, job.generation) for ply in range(job.game.max_plies)]),
+    )
+
+
+def open_game(job: SelfPlay, number: int) -> tuple[GameRecord, Position, int]:
+    """Play a game's random opening, if it has one. Return its record, its position and the seed of its searches."""
+    rng = generator(job.seed, number)
+    record = GameRecord(training_start(job.game, rng))
+    has_opening = rng.random() < job.settings.random_opening_share
+    plies = 1 + int(rng.integers(job.settings.random_opening_plies)) if has_opening else 0
+    position = random_opening(job.game, plies, rng, record.start)
+    for move in position.moves:
+        record.add_unlabelled_move(move)
+    return record, position, int(rng.integers(2**63))
+
+
+def record_move(record: GameRecord, played: PlayedMove) -> None:
+    """Add a move with its training targets to the record, and the result if it ended the game."""
+    if played.policy:
+        record.add_searched_move(played.move, played.policy, played.value)
+    else:
+        record.add_judged_move(played.move, played.value)
+    if played.result is not None:
+        record.finish_with(played.result)

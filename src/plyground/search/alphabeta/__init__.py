@@ -1,1 +1,1 @@
-"""Alpha-beta, on a hand-written evaluation, a network or an NNUE. `negamax` is its heart, `deepening` the way in."""
+"""Alpha-beta, on a hand-written evaluation, a network or an NNUE. `negamax` is the main loop, and `driver` runs it."""

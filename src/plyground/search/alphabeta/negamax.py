@@ -1,7 +1,11 @@
-"""Negamax with alpha-beta pruning, principal variation search and quiescence.
+"""Alpha-beta's main loop: negamax with principal variation search and quiescence.
 
-The stack is explicit, so a search can stop after any step and carry on later. That gives it a clock, Ctrl-C and a
-network, none of which compiled code can reach.
+A position's score is the best of its moves' scores, each of which is the opponent's score negated. Alpha is what
+the mover is already sure of, and beta is what the opponent will not allow, so once a move reaches beta the rest are
+skipped. At depth 0, the horizon, quiescence search goes on with captures alone until the position is quiet.
+
+There is no recursion: each position on the current line has a frame in `stack`, which goes through the `Step`s.
+So a search can pause after any step, for the clock, Ctrl-C or a network, none of which compiled code can reach.
 """
 
 from math import isnan, nan
@@ -10,110 +14,232 @@ from typing import NamedTuple
 from plyground.games.arrays import Record, Records
 from plyground.games.compiling import entry_point, kernel
 from plyground.games.line import Line, moves_at, outcome_at, push
-from plyground.games.rules import (
-    Rules,
-    captures,
-    gain,
-    in_check,
-    is_mop_up,
-    repetition_key,
-    reversible_plies,
-    skip_turn,
-)
-from plyground.search.alphabeta import nnue, ordering, selectivity, table
-from plyground.search.alphabeta.judge import BY_NETWORK, BY_NNUE, Judge, consult, static_score
-from plyground.search.alphabeta.selectivity import is_scout
-from plyground.search.alphabeta.stack import (
-    BEYOND,
-    CLOSED,
-    DECIDED,
-    HAIR,
-    NEW,
-    NO_MOVE,
-    SKIPPED_TURN,
-    TRYING,
-    UNJUDGED,
-    UNLISTED,
-    WON,
-    Stack,
-)
+from plyground.games.rules import Rules, captures, gain, in_check, is_mop_up, reversible_plies
+from plyground.search.alphabeta import nnue, ordering, pruning, transposition
+from plyground.search.alphabeta.evaluation import BY_NETWORK, BY_NNUE, Evaluation, static_score
+from plyground.search.alphabeta.pruning import is_pv_node
+from plyground.search.alphabeta.stack import DECISIVE, INFINITE, NO_MOVE, NULL_MOVE, NULL_WINDOW, WON, Stack, Step
+from plyground.search.cache import MISS, look_up
 
 PAUSED, DONE, NEEDS_NETWORK = range(3)
-LONGEST_EXTENSION = 64  # plies from the root
+MAX_EXTENSION_PLY = 64  # checks are not extended further than this from the root
 
 
 class Search(NamedTuple):
+    """All the memory and settings of one search."""
+
     stack: Stack
-    table: Records
-    judge: Judge
+    table: Records  # the transposition table
+    evaluation: Evaluation
     has_tactics: bool
-    is_selective: bool
-    """If not, the score is exactly that of plain minimax, and the table only orders moves."""
+    is_selective: bool  # if not, the score is exactly that of plain minimax, and the table only orders moves
 
 
 @entry_point
 def resume(rules: Rules, search: Search, pause_at: int) -> int:
-    """Carry on until the root is closed, the count of nodes reaches `pause_at`, or the network is needed."""
-    stack, cursor = search.stack, search.stack.cursors[0]
-    while cursor.nodes < pause_at:
-        ply = cursor.ply
-        frame, row = stack.frames[ply], -1
-        if frame.step == NEW:
-            _open(rules, search, cursor, frame, ply)
+    """Search until the root has its score (DONE), the node count reaches `pause_at` (PAUSED), or NEEDS_NETWORK."""
+    stack = search.stack
+    evaluation = search.evaluation
+    info = stack.infos[0]
+    while info.nodes < pause_at:
+        ply = info.ply
+        frame = stack.frames[ply]
+        if frame.step == Step.ENTER:
+            _enter(rules, search, info, frame, ply)
+        row = MISS  # where the cache has the network's answer for this position
         if _needs_network(rules, search, frame, ply):
-            row = consult(rules, search.judge, stack.line, ply)
-            if row < 0:
+            request = evaluation.requests[0]
+            row = look_up(rules, evaluation.cache, evaluation.encoder, stack.line, ply, request, evaluation.planes)
+            if row == MISS:
                 return NEEDS_NETWORK
-        if frame.step == UNJUDGED:
-            _judge(rules, search, cursor, frame, ply, row)
-        elif frame.step == UNLISTED:
-            _list_moves(rules, search, cursor, frame, ply, row)
-        elif frame.step == TRYING:
-            _try_next_move(rules, search, cursor, frame, ply)
-        elif ply == cursor.root:
+        if frame.step == Step.EVALUATE:
+            _evaluate(rules, search, info, frame, ply, row)
+        elif frame.step == Step.GENERATE_MOVES:
+            _generate_moves(rules, search, info, frame, ply, row)
+        elif frame.step == Step.SEARCH_MOVES:
+            _search_next_move(rules, search, info, frame, ply)
+        elif ply == info.root:
             return DONE
         else:
-            cursor.leaves += frame.searched == 0
-            cursor.leaf_plies += (ply - cursor.root) * (frame.searched == 0)
-            _take_score(search, cursor, stack.frames[ply - 1], ply - 1, -frame.best)
+            if frame.searched == 0:
+                info.leaves += 1
+                info.leaf_plies += ply - info.root
+            _return_score(search, info, stack.frames[ply - 1], ply - 1, -frame.best)
     return PAUSED
 
 
 @kernel
-def enter(stack: Stack, cursor: Record, ply: int, depth: int, alpha: float, beta: float) -> None:
+def push_frame(stack: Stack, info: Record, ply: int, depth: int, alpha: float, beta: float) -> None:
+    """Begin to search the position at `ply`. This stands for the recursive call negamax(depth, alpha, beta)."""
     frame = stack.frames[ply]
-    frame.step, frame.depth, frame.alpha, frame.beta, frame.best, frame.static = NEW, depth, alpha, beta, -BEYOND, nan
+    frame.step = Step.ENTER
+    frame.depth = depth
+    frame.alpha = alpha
+    frame.beta = beta
+    frame.best = -INFINITE
+    frame.static = nan
     frame.tried = frame.searched = 0
-    frame.move = frame.best_move = frame.remembered = NO_MOVE
-    cursor.ply = ply
+    frame.move = frame.best_move = frame.tt_move = NO_MOVE
+    info.ply = ply
 
 
 @kernel
-def _open(rules: Rules, search: Search, cursor: Record, frame: Record, ply: int) -> None:
-    """See whether the rules or the table already have the answer."""
+def _enter(rules: Rules, search: Search, info: Record, frame: Record, ply: int) -> None:
+    """Return at once if the game is over, the position is a repetition, or the transposition table has the score."""
     line = search.stack.line
-    cursor.nodes += 1
-    frame.step = CLOSED
+    info.nodes += 1
+    frame.step = Step.RETURN
     finished, result = outcome_at(rules, line, ply)
-    if finished or (ply > cursor.root and _is_repetition(rules, line, ply)):
+    if finished or (ply > info.root and _is_repetition(rules, line, ply)):
         frame.best = result * (WON - ply) if finished else 0.0
         return
-    frame.key, frame.in_check = table.key_at(line, ply, search.has_tactics), in_check(rules, line.states[ply])
-    entry = search.table[table.slot_of(search.table, frame.key)]
+    frame.key = transposition.key_at(line, ply, search.has_tactics)
+    frame.in_check = in_check(rules, line.states[ply])
+    entry = search.table[transposition.slot_of(search.table, frame.key)]
     if entry.key == frame.key and entry.bound:
-        frame.remembered = entry.move
+        frame.tt_move = entry.move
         if search.is_selective:
-            score = table.score_in(entry, ply)
-            if ply > cursor.root and is_scout(frame) and table.settles(entry, frame, score):
+            score = transposition.score_in(entry, ply)
+            if ply > info.root and not is_pv_node(frame) and transposition.causes_cutoff(entry, frame, score):
                 frame.best = score
                 return
             frame.static = entry.static
-    frame.step = UNJUDGED
+    frame.step = Step.EVALUATE
+
+
+@kernel
+def _evaluate(rules: Rules, search: Search, info: Record, frame: Record, ply: int, row: int) -> None:
+    """Score the position as it stands, and return early by standing pat, reverse futility or a null move."""
+    stack = search.stack
+    frame.step = Step.GENERATE_MOVES
+    if search.evaluation.kind == BY_NNUE:
+        nnue.update(rules, search.evaluation.nnue, stack.line.states[ply], ply)
+    if _needs_static_score(search, frame):
+        frame.static = static_score(rules, search.evaluation, stack.line, ply, row)
+    if frame.depth <= 0:
+        info.horizon_nodes += 1
+        if not frame.in_check:  # standing pat: nobody has to capture
+            frame.best = frame.static
+            frame.alpha = max(frame.alpha, frame.static)
+            if frame.best >= frame.beta or not search.has_tactics:
+                _finish(search, info, frame, ply)
+        return
+    may_prune = _allows_forward_pruning(search) and not is_pv_node(frame) and ply > info.root
+    if may_prune and frame.static >= frame.beta > -DECISIVE:
+        follows_null_move = stack.frames[ply - 1].move == NULL_MOVE
+        if pruning.is_far_ahead(frame, pruning.is_improving(stack, ply, info.root)):
+            frame.best = (frame.static + frame.beta) / 2
+            _finish(search, info, frame, ply)
+        elif frame.depth >= 2 and not follows_null_move and pruning.push_null_move(rules, stack.line, ply):
+            frame.move = NULL_MOVE
+            push_frame(stack, info, ply + 1, pruning.null_move_depth(frame), -frame.beta, NULL_WINDOW - frame.beta)
+
+
+@kernel
+def _generate_moves(rules: Rules, search: Search, info: Record, frame: Record, ply: int, row: int) -> None:
+    """List the moves, or past the horizon only the captures, and rank them so that the likeliest best come first."""
+    stack = search.stack
+    evaluation = search.evaluation
+    if ply == info.root:
+        frame.move_count = info.root_moves
+    elif frame.depth > 0 or frame.in_check:
+        frame.move_count = moves_at(rules, stack.line, ply, stack.moves[ply])
+    else:
+        frame.move_count = captures(rules, stack.line.states[ply], stack.moves[ply])
+    frame.step = Step.SEARCH_MOVES
+    frame.has_policy = row != MISS
+    ordering.rank_by_rules(rules, stack, frame, ply)
+    if frame.has_policy:
+        logit_of_move = evaluation.encoder.moves[evaluation.requests[0].symmetry]
+        ordering.rank_by_policy(stack, frame, ply, evaluation.cache.logits[row], logit_of_move)
+    if ply == info.root and not search.is_selective:  # the given order breaks ties
+        for index in range(frame.move_count):
+            stack.ranks[ply, index] = -index
+    if search.is_selective and frame.depth >= 4 and frame.tt_move == NO_MOVE and ply > info.root:
+        frame.depth -= 1  # internal iterative reduction: no earlier search found this position worth a visit
+
+
+@kernel
+def _search_next_move(rules: Rules, search: Search, info: Record, frame: Record, ply: int) -> None:
+    """Begin to search the next move that is not pruned. Finish if none is left, or if alpha has reached beta."""
+    stack = search.stack
+    state = stack.line.states[ply]
+    improving = pruning.is_improving(stack, ply, info.root)
+    in_quiescence = frame.depth <= 0
+    # Nothing is pruned until some move is known to avoid a forced loss.
+    may_prune = ply > info.root and frame.best > -DECISIVE and (in_quiescence or _allows_forward_pruning(search))
+    while frame.tried < frame.move_count and frame.alpha < frame.beta:
+        rank = ordering.take_next(stack, frame, ply)
+        frame.is_quiet = gain(rules, state, frame.move) == 0
+        info.considered += not in_quiescence
+        futile = may_prune and frame.is_quiet and (in_quiescence or pruning.is_futile(frame, rank, improving))
+        if futile and in_quiescence:
+            continue
+        if may_prune and not futile and pruning.loses_material(rules, state, frame, search.is_selective):
+            info.pruned += not in_quiescence
+            continue
+        push(rules, stack.line, ply, frame.move)
+        gives_check = in_check(rules, stack.line.states[ply + 1])
+        if futile and not gives_check:
+            info.pruned += 1
+            continue
+        extends = gives_check and search.is_selective and not in_quiescence and ply < info.root + MAX_EXTENSION_PLY
+        frame.move_depth = frame.depth if extends and not futile else frame.depth - 1
+        reduction = pruning.reduction(frame, rank, improving, gives_check) if search.is_selective else 0
+        frame.is_reduced = reduction > 0
+        frame.is_null_window = frame.searched > 0 and not in_quiescence and is_pv_node(frame)
+        frame.searched += 1
+        info.reduced += frame.is_reduced
+        _search_move(stack, info, frame, ply, frame.move_depth - reduction)
+        return
+    _finish(search, info, frame, ply)
+
+
+@kernel
+def _search_move(stack: Stack, info: Record, frame: Record, ply: int, depth: int) -> None:
+    """Push the frame of the position after the move, with the window (-beta, -alpha).
+
+    Principal variation search gives only the first move that whole window. A null window asks each later move
+    whether it beats alpha at all, which is far cheaper.
+    """
+    lower = -frame.alpha - NULL_WINDOW if frame.is_null_window else -frame.beta
+    push_frame(stack, info, ply + 1, depth, lower, -frame.alpha)
+
+
+@kernel
+def _return_score(search: Search, info: Record, frame: Record, ply: int, score: float) -> None:
+    """Give `frame` the score of its move. One that beat alpha on a reduced depth or a null window is searched again."""
+    info.ply = ply
+    if frame.move == NULL_MOVE:
+        if score >= frame.beta:
+            frame.best = score if score < DECISIVE else frame.beta
+            frame.searched = 1
+            _finish(search, info, frame, ply)
+    elif score > frame.alpha and (frame.is_reduced or (frame.is_null_window and score < frame.beta)):
+        if frame.is_reduced:  # first at its full depth, and only then with the whole window
+            frame.is_reduced = False
+        else:
+            frame.is_null_window = False
+        _search_move(search.stack, info, frame, ply, frame.move_depth)
+    else:
+        frame.best = max(frame.best, score)
+        if score > frame.alpha:
+            frame.alpha = score
+            frame.best_move = frame.move
+        if score >= frame.beta and frame.is_quiet and frame.depth > 0:
+            ordering.learn_from_cut_off(search.stack, frame, ply)
+
+
+@kernel
+def _finish(search: Search, info: Record, frame: Record, ply: int) -> None:
+    """Store the frame's result in the transposition table, and make it ready to return."""
+    frame.step = Step.RETURN
+    transposition.store(search.table[transposition.slot_of(search.table, frame.key)], frame, ply, info.root)
 
 
 @kernel
 def _is_repetition(rules: Rules, line: Line, ply: int) -> bool:
-    """A position that has come up once can be made to come up again, so the second time already counts as a draw."""
+    """Whether the position has come up before. It could then be repeated again, so it already counts as a draw."""
     for back in range(4, min(ply, reversible_plies(rules, line.states[ply])) + 1, 2):  # Numba has no any
         if line.keys[ply - back] == line.keys[ply]:
             return True
@@ -121,138 +247,21 @@ def _is_repetition(rules: Rules, line: Line, ply: int) -> bool:
 
 
 @kernel
-def _needs_score(search: Search, frame: Record) -> bool:
-    return isnan(frame.static) and not frame.in_check and (frame.depth <= 0 or _bets(search))
-
-
-@kernel
-def _bets(search: Search) -> bool:
-    """Pruning is only safe where checks and captures show what is urgent."""
+def _allows_forward_pruning(search: Search) -> bool:
+    """Whether moves may be skipped unsearched. That is only safe where checks and captures show what is urgent."""
     return search.is_selective and search.has_tactics
 
 
 @kernel
+def _needs_static_score(search: Search, frame: Record) -> bool:
+    return isnan(frame.static) and not frame.in_check and (frame.depth <= 0 or _allows_forward_pruning(search))
+
+
+@kernel
 def _needs_network(rules: Rules, search: Search, frame: Record, ply: int) -> bool:
-    if search.judge.kind != BY_NETWORK or is_mop_up(rules, search.stack.line.states[ply]):
+    """Whether the frame's next step reads the network's value or its policy."""
+    if search.evaluation.kind != BY_NETWORK or is_mop_up(rules, search.stack.line.states[ply]):
         return False
-    if frame.step == UNJUDGED:
-        return _needs_score(search, frame)
-    return bool(frame.step == UNLISTED and frame.depth > 0 and search.judge.has_policy)
-
-
-@kernel
-def _judge(rules: Rules, search: Search, cursor: Record, frame: Record, ply: int, row: int) -> None:
-    """Score the position as it stands. That may be enough."""
-    stack = search.stack
-    frame.step = UNLISTED
-    if search.judge.kind == BY_NNUE:
-        nnue.update(rules, search.judge.nnue, stack.line.states[ply], ply)
-    if _needs_score(search, frame):
-        frame.static = static_score(rules, search.judge, stack.line, ply, row)
-    if frame.depth <= 0:
-        cursor.guesses += 1
-        if not frame.in_check:  # standing pat: nobody has to capture
-            frame.best, frame.alpha = frame.static, max(frame.alpha, frame.static)
-            if frame.best >= frame.beta or not search.has_tactics:
-                _close(search, cursor, frame, ply)
-    elif _bets(search) and is_scout(frame) and ply > cursor.root and frame.static >= frame.beta > -DECIDED:
-        if selectivity.is_far_ahead(frame, selectivity.is_improving(stack, ply, cursor.root)):
-            frame.best = (frame.static + frame.beta) / 2
-            _close(search, cursor, frame, ply)
-        elif frame.depth >= 2 and stack.frames[ply - 1].move != SKIPPED_TURN and _push_skip(rules, stack.line, ply):
-            frame.move = SKIPPED_TURN
-            enter(stack, cursor, ply + 1, selectivity.depth_after_skipping(frame), -frame.beta, HAIR - frame.beta)
-
-
-@kernel
-def _push_skip(rules: Rules, line: Line, ply: int) -> bool:
-    before, after = line.states[ply], line.states[ply + 1]
-    for index in range(len(before)):
-        after[index] = before[index]
-    skipped = skip_turn(rules, after)
-    line.keys[ply + 1] = repetition_key(rules, after)
-    return skipped
-
-
-@kernel
-def _list_moves(rules: Rules, search: Search, cursor: Record, frame: Record, ply: int, row: int) -> None:
-    stack, judge = search.stack, search.judge
-    if ply == cursor.root:
-        frame.move_count = cursor.root_moves
-    elif frame.depth > 0 or frame.in_check:
-        frame.move_count = moves_at(rules, stack.line, ply, stack.moves[ply])
-    else:
-        frame.move_count = captures(rules, stack.line.states[ply], stack.moves[ply])
-    frame.step, frame.has_policy = TRYING, row >= 0
-    ordering.rank_by_rules(rules, stack, frame, ply)
-    if frame.has_policy:
-        ordering.rank_by_policy(
-            stack, frame, ply, judge.cache.logits[row], judge.viewer.moves[judge.requests[0].symmetry]
-        )
-    if ply == cursor.root and not search.is_selective:  # the given order breaks ties
-        for index in range(frame.move_count):
-            stack.ranks[ply, index] = -index
-    if search.is_selective and frame.depth >= 4 and frame.remembered == NO_MOVE and ply > cursor.root:
-        frame.depth -= 1  # no earlier search found this position worth a visit
-
-
-@kernel
-def _try_next_move(rules: Rules, search: Search, cursor: Record, frame: Record, ply: int) -> None:
-    """The first move gets the whole window. The others are only asked whether they beat it, which is far cheaper."""
-    stack, state = search.stack, search.stack.line.states[ply]
-    improving = selectivity.is_improving(stack, ply, cursor.root)
-    while frame.tried < frame.move_count and frame.alpha < frame.beta:
-        rank = ordering.take_next(stack, frame, ply)
-        frame.is_quiet = gain(rules, state, frame.move) == 0
-        cursor.considered += frame.depth > 0
-        prunes = ply > cursor.root and selectivity.may_prune(frame) and (frame.depth <= 0 or _bets(search))
-        futile = prunes and frame.is_quiet and (frame.depth <= 0 or selectivity.is_futile(frame, rank, improving))
-        if (futile and frame.depth <= 0) or (
-            prunes and not futile and selectivity.loses_material(rules, state, frame, search.is_selective)
-        ):
-            cursor.pruned += frame.depth > 0
-            continue
-        push(rules, stack.line, ply, frame.move)
-        gives_check = in_check(rules, stack.line.states[ply + 1])
-        if futile and not gives_check:
-            cursor.pruned += 1
-            continue
-        extends = gives_check and search.is_selective and frame.depth > 0 and ply < cursor.root + LONGEST_EXTENSION
-        frame.move_depth = frame.depth - 1 + (extends and not futile)
-        less = selectivity.reduction(frame, rank, improving, gives_check) if search.is_selective else 0
-        frame.is_reduced, frame.is_scouting = less > 0, frame.searched > 0 and frame.depth > 0 and not is_scout(frame)
-        frame.searched += 1
-        cursor.reduced += frame.is_reduced
-        _search_move(stack, cursor, frame, ply, frame.move_depth - less)
-        return
-    _close(search, cursor, frame, ply)
-
-
-@kernel
-def _search_move(stack: Stack, cursor: Record, frame: Record, ply: int, depth: int) -> None:
-    enter(stack, cursor, ply + 1, depth, -frame.alpha - HAIR if frame.is_scouting else -frame.beta, -frame.alpha)
-
-
-@kernel
-def _take_score(search: Search, cursor: Record, frame: Record, ply: int, score: float) -> None:
-    """Return from the move being searched. If a shortcut showed it to be good, it is searched again without."""
-    cursor.ply = ply
-    if frame.move == SKIPPED_TURN:
-        if score >= frame.beta:
-            frame.best, frame.searched = score if score < DECIDED else frame.beta, 1
-            _close(search, cursor, frame, ply)
-    elif score > frame.alpha and (frame.is_reduced or (frame.is_scouting and score < frame.beta)):
-        frame.is_scouting, frame.is_reduced = frame.is_scouting and frame.is_reduced, False
-        _search_move(search.stack, cursor, frame, ply, frame.move_depth)
-    else:
-        frame.best = max(frame.best, score)
-        if score > frame.alpha:
-            frame.alpha, frame.best_move = score, frame.move
-        if score >= frame.beta and frame.is_quiet and frame.depth > 0:
-            ordering.learn_from_cut_off(search.stack, frame, ply)
-
-
-@kernel
-def _close(search: Search, cursor: Record, frame: Record, ply: int) -> None:
-    frame.step = CLOSED
-    table.remember(search.table[table.slot_of(search.table, frame.key)], frame, ply, cursor.root)
+    if frame.step == Step.EVALUATE:
+        return _needs_static_score(search, frame)
+    return bool(frame.step == Step.GENERATE_MOVES and frame.depth > 0 and search.evaluation.has_policy)

@@ -1,7 +1,8 @@
-"""An efficiently updatable network, in integers.
+"""NNUE, an efficiently updatable neural network, evaluated in integers.
 
 Its first layer sums one row of weights for each piece on the board. A move changes only a few pieces, so a
-position's sums are its parent's, give or take a few rows. There is a sum for each side's view of the board.
+position's sums are its parent's, give or take a few rows. Each side's view of the board has its own sums, which
+Stockfish calls the accumulator.
 """
 
 from collections.abc import Mapping
@@ -19,25 +20,20 @@ from plyground.search.evaluator import DIVERGED
 from plyground.system.errors import UserError
 
 UNIT_BITS = 9
-UNIT = 1 << UNIT_BITS
-"""What 1.0 is in the sums."""
-OUTPUT_UNIT = 2048
+UNIT = 1 << UNIT_BITS  # what 1.0 is in the sums
+OUTPUT_UNIT = 2048  # what 1.0 is in the output weights
 CELLS = 64
 
 
 class Nnue(NamedTuple):
-    """
-    rows: (planes * cells, width)
-    outputs: (2, width)
-    sets, sums: (plies + 2, 2, planes) and (plies + 2, 2, width). Row `ply + 1` is for the position at `ply`.
-    """
+    """The weights, and the accumulators of the current line. Their row `ply + 1` is for the position at `ply`."""
 
-    rows: NDArray[np.int16]
-    biases: NDArray[np.int16]
-    outputs: NDArray[np.int32]
+    rows: NDArray[np.int16]  # (planes * cells, width)
+    biases: NDArray[np.int16]  # (width,)
+    outputs: NDArray[np.int32]  # (2, width)
     output_bias: int
-    sets: NDArray[np.uint64]
-    sums: NDArray[np.int16]
+    sets: NDArray[np.uint64]  # (plies + 2, 2, planes), a bitboard for each input plane
+    sums: NDArray[np.int16]  # (plies + 2, 2, width)
 
 
 def check_weights(weights: Mapping[str, Floats], planes: int) -> None:
@@ -57,7 +53,7 @@ def check_weights(weights: Mapping[str, Floats], planes: int) -> None:
 
 
 def quantised(weights: Mapping[str, Floats], plies: int) -> Nnue:
-    """From the tensors of `networks.nnue`."""
+    """Round a trained NNUE's tensors to integers, and add accumulators for a line of so many plies."""
     rows = weights["trunk.by_cell"] + weights["trunk.by_plane"]
     planes, _, width = rows.shape
     return Nnue(
@@ -71,22 +67,24 @@ def quantised(weights: Mapping[str, Floats], plies: int) -> Nnue:
 
 
 def no_nnue() -> Nnue:
-    shapes = {"trunk.by_cell": (0, CELLS, 1), "trunk.by_plane": 1, "trunk.bias": 1, "value_head.weight": 2}
-    return quantised(
-        {name: np.zeros(shape, np.float32) for name, shape in (shapes | {"value_head.bias": 1}).items()}, 0
-    )
+    """An empty NNUE for searches that use none, because compiled code needs a value of the same type."""
+    empty = np.zeros((0, 0), np.int16)
+    sets = np.zeros((0, 0, 0), np.uint64)
+    return Nnue(empty, empty.ravel(), empty.astype(np.int32), 0, sets, sets.astype(np.int16))
 
 
 def start_at(nnue: Nnue, ply: int) -> None:
-    """Give the root an empty board for a parent."""
-    nnue.sets[ply], nnue.sums[ply] = 0, nnue.biases
+    """Prepare for a root at `ply`. Its parent becomes an empty board, so that `update` adds every piece."""
+    nnue.sets[ply] = 0
+    nnue.sums[ply] = nnue.biases
 
 
 @kernel
 def update(rules: Rules, nnue: Nnue, state: State, ply: int) -> None:
-    """The mover's view follows from the view that the same side had a ply ago, as the opponent."""
+    """Compute the sums at `ply` from the parent's. View 0 is the mover's, so the two views swap at each ply."""
     for view in range(2):
-        sums, before = nnue.sums[ply + 1, view], nnue.sums[ply, 1 - view]
+        sums = nnue.sums[ply + 1, view]
+        before = nnue.sums[ply, 1 - view]
         for unit in range(len(sums)):
             sums[unit] = before[unit]
         for plane in range(nnue.sets.shape[2]):
@@ -95,7 +93,8 @@ def update(rules: Rules, nnue: Nnue, state: State, ply: int) -> None:
             nnue.sets[ply + 1, view, plane] = now
             while changed:
                 cell = lowest_bit(changed)
-                row, sign = nnue.rows[CELLS * plane + cell], np.int16(1 if now >> np.uint64(cell) & ONE else -1)
+                row = nnue.rows[CELLS * plane + cell]
+                sign = np.int16(1 if now >> np.uint64(cell) & ONE else -1)
                 for unit in range(len(sums)):
                     sums[unit] += sign * row[unit]
                 changed &= changed - ONE
@@ -103,10 +102,11 @@ def update(rules: Rules, nnue: Nnue, state: State, ply: int) -> None:
 
 @kernel
 def centipawns(nnue: Nnue, ply: int) -> float:
-    """Each sum is clipped to between 0 and 1, squared, and weighed."""
+    """The mover's score at `ply`. Each sum is clipped to between 0 and 1, squared, and multiplied by its weight."""
     total = np.int32(nnue.output_bias)
     for view in range(2):
-        sums, outputs = nnue.sums[ply + 1, view], nnue.outputs[view]
+        sums = nnue.sums[ply + 1, view]
+        outputs = nnue.outputs[view]
         for unit in range(len(sums)):
             clipped = np.int32(min(max(sums[unit], np.int16(0)), np.int16(UNIT)))
             total = np.int32(total + (np.int32(clipped * clipped + UNIT // 2) >> UNIT_BITS) * outputs[unit])

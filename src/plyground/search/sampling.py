@@ -1,4 +1,7 @@
-"""Random numbers in compiled code. Each tree has its own generator, so a game is the same in any company."""
+"""Random numbers in compiled code.
+
+Each tree has its own generator, the `rng_state` of the record `owner`, so no game depends on the others in its batch.
+"""
 
 from math import cos, exp, inf, log, pi, sqrt
 
@@ -10,21 +13,28 @@ from plyground.games.compiling import kernel
 
 
 @kernel
-def share_of(bits: np.uint64) -> float:
-    """Uniform between 0 and 1, and never either."""
+def hash_to_uniform(bits: np.uint64) -> float:
+    """A number strictly between 0 and 1 that depends only on `bits`."""
     return (float(scramble(bits) >> 12) + 0.5) / 2**52
 
 
 @kernel
 def uniform(owner: Record) -> float:
-    """From the generator state in the record's `random` field."""
-    owner.random += GOLDEN_RATIO
-    return share_of(owner.random)
+    """Draw a number strictly between 0 and 1."""
+    owner.rng_state += GOLDEN_RATIO
+    return hash_to_uniform(owner.rng_state)
+
+
+@kernel
+def random_below(owner: Record, limit: int) -> int:
+    """Draw a whole number from 0 to `limit` - 1."""
+    owner.rng_state += GOLDEN_RATIO
+    return int(np.int64(((scramble(owner.rng_state) >> 32) * np.uint64(limit)) >> 32))
 
 
 @kernel
 def log_gamma_draw(owner: Record, shape: float) -> float:
-    """By Marsaglia and Tsang's method. It is the draw's logarithm, since with a small shape the draw underflows."""
+    """The logarithm of a Gamma(shape) draw, by Marsaglia and Tsang's method. With a small shape the draw underflows."""
     d = shape + 2 / 3
     while True:
         normal = sqrt(-2 * log(uniform(owner))) * cos(2 * pi * uniform(owner))
@@ -35,9 +45,10 @@ def log_gamma_draw(owner: Record, shape: float) -> float:
 
 @kernel
 def softmax_in_place(logits: Doubles) -> None:
-    highest, total = -inf, 0.0
+    highest = -inf
     for logit in logits:
         highest = max(highest, logit)
+    total = 0.0
     for index in range(len(logits)):
         logits[index] = exp(logits[index] - highest)
         total += logits[index]
@@ -47,9 +58,11 @@ def softmax_in_place(logits: Doubles) -> None:
 
 @kernel
 def draw_index(owner: Record, chances: Doubles) -> int:
-    """The chances sum to 1."""
-    left, drawn = uniform(owner), 0
+    """Draw an index by its chance. The chances sum to 1."""
+    left = uniform(owner)
+    drawn = 0
     for index in range(len(chances)):
         if chances[index] > 0 and left > 0:
-            left, drawn = left - chances[index], index
+            left -= chances[index]
+            drawn = index
     return drawn

@@ -1,0 +1,38 @@
+"""The static evaluation: a position's score without search, from the game's own code, an NNUE or a network."""
+
+from typing import NamedTuple
+
+from plyground.games.arrays import Floats, Records
+from plyground.games.canonical import Viewer
+from plyground.games.compiling import kernel
+from plyground.games.line import Line
+from plyground.games.rules import Rules, evaluate, is_mop_up
+from plyground.games.scores import centipawns_of
+from plyground.search.alphabeta.nnue import Nnue, centipawns
+from plyground.search.cache import Cache
+
+BY_HAND, BY_NNUE, BY_NETWORK = range(3)
+MAX_LEARNT_SCORE = 2200.0  # centipawns; past this a learnt value is only noise
+
+
+class Evaluation(NamedTuple):
+    """How positions are scored. For a network, compiled code leaves a request, and Python answers it in the cache."""
+
+    kind: int  # BY_HAND, BY_NNUE or BY_NETWORK
+    has_policy: bool
+    nnue: Nnue
+    encoder: Viewer
+    cache: Cache
+    requests: Records  # (1,)
+    planes: Floats  # (planes, cells), the request's network input
+
+
+@kernel
+def static_score(rules: Rules, evaluation: Evaluation, line: Line, ply: int, row: int) -> float:
+    """The mover's score at `ply`, in centipawns. With a network, `row` is the position's row in the cache."""
+    if evaluation.kind == BY_HAND or is_mop_up(rules, line.states[ply]):
+        return centipawns_of(evaluate(rules, line.states[ply]))
+    learnt = (
+        centipawns(evaluation.nnue, ply) if evaluation.kind == BY_NNUE else centipawns_of(evaluation.cache.values[row])
+    )
+    return max(-MAX_LEARNT_SCORE, min(MAX_LEARNT_SCORE, learnt))

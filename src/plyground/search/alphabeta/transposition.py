@@ -1,0 +1,81 @@
+"""The transposition table: what earlier searches found out about a position, however it was reached."""
+
+import numpy as np
+
+from plyground.games.arrays import Record, Records
+from plyground.games.bits import GOLDEN_RATIO, scramble
+from plyground.games.compiling import kernel
+from plyground.games.line import Line
+from plyground.search.alphabeta.stack import DECISIVE, NO_MOVE
+
+UPPER_BOUND, LOWER_BOUND, EXACT = 1, 2, 3  # bit flags: an exact score is both bounds, and an empty entry has 0
+REPLACEMENT_MARGIN = 4  # plies of depth
+
+ENTRY = np.dtype(
+    [
+        ("key", np.uint64),
+        ("score", np.float32),
+        ("static", np.float32),
+        ("move", np.int16),
+        ("depth", np.int16),
+        ("bound", np.int8),
+        ("root", np.int16),  # the ply that the search began at, which tells its entries from older ones
+    ],
+    align=True,
+)
+
+
+def new_table(megabytes: float) -> Records:
+    """An empty table of at most this size, whose length is a power of two."""
+    return np.zeros(1 << int(np.log2(megabytes * 2**20 / ENTRY.itemsize)), ENTRY)
+
+
+@kernel
+def key_at(line: Line, ply: int, has_tactics: bool) -> np.uint64:
+    """The position's hash: the repetition key in games with tactics. Elsewhere that key may leave things out."""
+    if has_tactics:
+        return np.uint64(line.keys[ply])
+    key = GOLDEN_RATIO
+    for word in line.states[ply]:
+        key = scramble(key + np.uint64(word))
+    return key
+
+
+@kernel
+def slot_of(table: Records, key: np.uint64) -> int:
+    return int(np.int64(key & np.uint64(len(table) - 1)))
+
+
+@kernel
+def store(entry: Record, frame: Record, ply: int, root: int) -> None:
+    """Write a finished frame's result over the entry, unless that is much deeper and from this very search."""
+    if entry.root == root and entry.depth >= frame.depth + REPLACEMENT_MARGIN:
+        return
+    entry.key = frame.key
+    entry.static = frame.static
+    entry.depth = max(0, frame.depth)
+    entry.root = root
+    entry.move = frame.tt_move if frame.best_move == NO_MOVE else frame.best_move
+    entry.bound = LOWER_BOUND if frame.best >= frame.beta else UPPER_BOUND if frame.best_move == NO_MOVE else EXACT
+    entry.score = _shift_win(frame.best, ply)
+
+
+@kernel
+def score_in(entry: Record, ply: int) -> float:
+    """The entry's score, for its position at `ply`."""
+    return _shift_win(np.float64(entry.score), -ply)
+
+
+@kernel
+def causes_cutoff(entry: Record, frame: Record, score: float) -> bool:
+    """Whether the entry is deep enough, and its bound puts the score outside the frame's window."""
+    if entry.depth < frame.depth:
+        return False
+    fails_high = bool(entry.bound & LOWER_BOUND and score >= frame.beta)
+    return fails_high or bool(entry.bound & UPPER_BOUND and score <= frame.alpha)
+
+
+@kernel
+def _shift_win(score: float, plies: int) -> float:
+    """Shift a forced win's score. The table counts its plies from the position, which may come up at any ply."""
+    return score + plies if score > DECISIVE else score - plies if score < -DECISIVE else score

@@ -1,0 +1,158 @@
+"""Searching many positions with one network, which is far faster on a batch of positions than on one at a time.
+
+Each tree runs `mcts.simulate` until it needs the network, the leaves go out as one batch, and the answers are
+backed up. A tree has one leaf out at a time, so batching changes no result.
+"""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from plyground.games.arrays import Floats, Ints, Records
+from plyground.games.canonical import new_viewer
+from plyground.games.compiling import entry_point
+from plyground.games.game import Game
+from plyground.games.position import Position
+from plyground.games.rules import Rules
+from plyground.search.cache import REQUEST, new_cache, store
+from plyground.search.evaluator import Evaluator, evaluate_checked
+from plyground.search.mcts import GUMBEL, PUCT, SearchContext, Selection, apply_evaluation, read_root, simulate
+from plyground.search.settings import Budget, PuctSettings
+from plyground.search.tree import ROOT, TreeBatch, children, new_trees, tree_at, trees_within
+
+TREE_BATCH_BYTES = 128 * 2**20
+
+
+class SearchResult(NamedTuple):
+    """What a search found at its root. The arrays have one entry for each legal move."""
+
+    moves: Ints
+    visit_counts: Ints  # with proofs, a move that is known to be worse than another has none
+    priors: Floats
+    best: int  # the index of the most visited move; ties go to the higher value, then the higher prior
+    value: float  # the best move's value, for the side to move
+    simulations: int
+
+
+class Batch(NamedTuple):
+    """The leaves that wait for the network."""
+
+    requests: Records
+    planes: Floats  # (trees, planes, cells)
+
+
+@dataclass
+class SearchStats:
+    """Running totals of a search's work."""
+
+    simulations: int = 0
+    evaluations: int = 0
+    network_seconds: float = 0.0
+
+
+class GuidedSearch:
+    """MCTS guided by one network, with its evaluation cache, ready to search any positions of one game."""
+
+    def __init__(self, game: Game, encoding: str, evaluator: Evaluator, cache_megabytes: int = 64) -> None:
+        self.rules = game.rules_for(encoding)
+        self.evaluator = evaluator
+        self.actions = game.actions
+        self.encoder = new_viewer(game, encoding)
+        self.cache = new_cache(game.actions, cache_megabytes)
+        self.stats = SearchStats()
+
+    def search(self, positions: list[Position], budget: Budget, settings: PuctSettings) -> list[SearchResult]:
+        """A result for each position. They are searched in groups that fit the memory limit, or alone on a clock."""
+        size = 1 if budget.seconds else trees_within(TREE_BATCH_BYTES, positions[0].game, budget.simulations)
+        groups = (positions[start : start + size] for start in range(0, len(positions), size))
+        return [result for group in groups for result in self._search_together(group, budget, settings)]
+
+    def _search_together(self, positions: list[Position], budget: Budget, settings: PuctSettings) -> list[SearchResult]:
+        trees = new_trees(positions, budget.simulations)
+        context = self.context(settings)
+        batch = self.batch(len(positions))
+
+        def search_up_to(simulations: int) -> None:
+            while count := gather_leaves(self.rules, trees, context, batch, simulations):
+                self.stats.evaluations += count
+                logits, values = self.evaluate(batch.planes[:count])
+                back_up_leaves(self.rules, trees, context, batch, logits, values)
+
+        budget.spend(search_up_to, stride=4 if budget.seconds else 16_384)
+        results = read_results(self.rules, trees, settings.proofs)
+        self.stats.simulations += sum(result.simulations for result in results)
+        return results
+
+    def context(self, settings: PuctSettings, gumbel: bool = False) -> SearchContext:
+        """The settings, the encoder and the cache, as compiled code reads them."""
+        rule = GUMBEL if gumbel else PUCT
+        reduction = settings.first_play_reduction
+        selection = Selection(rule, settings.c_puct, settings.proofs, reduction is not None, reduction or 0.0)
+        return SearchContext(selection, settings.top_k or 0, self.encoder, self.cache)
+
+    def batch(self, size: int) -> Batch:
+        """An empty batch with room for `size` leaves."""
+        return Batch(np.zeros(size, REQUEST), np.zeros((size, *self.encoder.flat.shape), np.float32))
+
+    def evaluate(self, planes: Floats) -> tuple[Floats, Floats]:
+        """Run the network on (leaves, planes, cells), and return logits (leaves, actions) and values (leaves,)."""
+        started = time.perf_counter()
+        boards = planes.reshape(len(planes), *self.encoder.planes.shape)
+        answers = evaluate_checked(self.evaluator, boards, self.actions)
+        self.stats.network_seconds += time.perf_counter() - started
+        return answers
+
+
+@entry_point
+def gather_leaves(rules: Rules, forest: TreeBatch, guide: SearchContext, batch: Batch, simulations: int) -> int:
+    """Run each tree until it needs the network or has had its simulations. Return the number of leaves in `batch`."""
+    count = 0
+    for index in range(len(forest.infos)):
+        request = batch.requests[count]
+        if simulate(rules, tree_at(forest, index), guide, simulations, request, batch.planes[count]):
+            request.tree = index
+            count += 1
+    return count
+
+
+@entry_point
+def back_up_leaves(
+    rules: Rules, trees: TreeBatch, context: SearchContext, batch: Batch, logits: Floats, values: Floats
+) -> None:
+    """Cache the network's answer for each leaf in `batch`, and finish that leaf's simulation with it."""
+    for row in range(len(values)):
+        request = batch.requests[row]
+        store(context.cache, request.key, logits[row], values[row])
+        apply_evaluation(tree_at(trees, request.tree), context, request.symmetry, logits[row], values[row])
+
+
+def read_results(rules: Rules, trees: TreeBatch, proofs: bool) -> list[SearchResult]:
+    """The result of each finished tree."""
+    roots = trees.nodes[:, ROOT]
+    moves = np.zeros((len(roots), len(trees.moves)), np.int64)
+    counts = np.zeros(moves.shape, np.int64)
+    priors = np.zeros(moves.shape, np.float32)
+    best_moves = _read_roots(rules, trees, proofs, moves, counts, priors)
+    rows = zip(roots["child_count"].tolist(), roots["visits"].tolist(), best_moves, strict=True)
+    return [
+        SearchResult(moves[row, :size], counts[row, :size], priors[row, :size], best, value, visits - 1)
+        for row, (size, visits, (best, value)) in enumerate(rows)
+    ]
+
+
+@entry_point
+def _read_roots(
+    rules: Rules, trees: TreeBatch, proofs: bool, moves: Ints, counts: Ints, priors: Floats
+) -> list[tuple[int, float]]:
+    """Fill in the three (trees, max moves) arrays, and return the column and the value of each tree's best move."""
+    best_moves = []
+    for row in range(len(trees.infos)):
+        tree = tree_at(trees, row)
+        root = tree.nodes[ROOT]
+        best, value = read_root(tree, proofs, moves[row], counts[row])
+        for column, index in enumerate(children(root)):
+            priors[row, column] = tree.nodes[index].prior
+        best_moves.append((best - root.first_child, value))
+    return best_moves
