@@ -1,3 +1,5 @@
+"""Records on their way through shards and replay into examples."""
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -6,13 +8,10 @@ from support import FIXTURES, random_game
 from plyground import UserError
 from plyground.games.check import planes_of
 from plyground.records.examples import Examples, examples_from
-from plyground.records.plies import plies_of, value_targets
-from plyground.records.position_list import read_positions
 from plyground.records.record import GameRecord
-from plyground.records.replay import half_bits
+from plyground.records.replay import half_bits, plies_of, value_targets
 from plyground.records.shards import read_shard, write_shard
-from plyground.records.solved import read_solved, write_solved
-from plyground.records.statistics import describe
+from plyground.records.statistics import game_statistics
 
 
 def record_of(end, values=None):
@@ -106,9 +105,9 @@ def test_owners_are_the_final_discs_for_each_mover_and_turn_with_the_planes(othe
     assert (examples.owners[-1][mine == 1] == 1).all()
     assert (examples.owners[-1][mine + theirs == 0] >= 0).all()
     record.ending = "time"
-    unearned = examples_from(othello6, "discs", [record], 0)
-    assert np.isnan(unearned.owners).all()
-    assert len(unearned) == len(examples)
+    off_board = examples_from(othello6, "discs", [record], 0)
+    assert np.isnan(off_board.owners).all()
+    assert len(off_board) == len(examples)
 
 
 def test_policy_targets_turn_with_the_planes(othello6):
@@ -134,45 +133,8 @@ def test_repeats_and_mirror_images_are_averaged(connect4):
 
 
 def test_statistics_count_by_colour(connect4):
-    figures = describe(connect4, [record_of(connect4.position(text)) for text in ("1212121",) * 3 + ("12121232",)])
+    figures = game_statistics(
+        connect4, [record_of(connect4.position(text)) for text in ("1212121",) * 3 + ("12121232",)]
+    )
     assert (figures["first_player_wins"], figures["second_player_wins"], figures["draws"]) == (0.75, 0.25, 0)
     assert (figures["distinct_games"], figures["game_length"], figures["search_entropy"]) == (0.5, 7.25, 0)
-
-
-CLEAN_TABLE = "moves,column_1,column_2,column_3,column_4,column_5,column_6,column_7\n444444,-2,0,12,,0,0,1\n"
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        CLEAN_TABLE.encode(),
-        CLEAN_TABLE.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN_TABLE.replace(",", "\t").upper().encode("utf-16"),
-        ("Résultats,,,\n\n" + CLEAN_TABLE.replace("\n", "\n,,,\n").replace(",-2", ', "-2"')).encode("cp1252"),
-    ],
-)
-def test_solved_tables_are_read_as_people_save_them(connect4, tmp_path, content):
-    (tmp_path / "in.csv").write_bytes(content)
-    write_solved(tmp_path / "out.csv", read_solved(tmp_path / "in.csv", connect4))
-    ((position, results),) = read_solved(tmp_path / "out.csv", connect4)
-    assert (position.moves, results) == ((3,) * 6, {0: -1, 1: 0, 2: 1, 4: 0, 5: 0, 6: 1})
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [(",12,", ",,", "the legal move 3 needs"), ("444444", "", "is empty"), ("444444", "#REF!", "not a legal move")],
-)
-def test_a_spoilt_cell_names_its_line(connect4, tmp_path, old, new, cause):
-    (tmp_path / "in.csv").write_text(CLEAN_TABLE.replace(old, new))
-    with pytest.raises(UserError, match=f"line 2: .*{cause}"):
-        read_solved(tmp_path / "in.csv", connect4)
-
-
-def test_position_lists_skip_titles_but_not_mistakes(connect4, tmp_path):
-    path = tmp_path / "positions.txt"
-    path.write_bytes('Openings 2026\r\nmoves\r\n\r\n"44",,\r\nStart  # empty board\r\n'.encode("utf-16"))
-    assert [str(position) for position in read_positions(path, connect4)] == ["4 4", "start"]
-    for text, message in (("48\n44\n", "line 1"), ("44\nhello\n", "line 2"), ("\n", "no position")):
-        path.write_text(text)
-        with pytest.raises(UserError, match=message):
-            read_positions(path, connect4)

@@ -53,6 +53,7 @@ def test_top_1_accuracy_leaves_them_out(chess):
             top_1_accuracy(model, records, examples_of)
 
 
+@pytest.mark.slow
 def test_a_network_learns_their_values_and_claims_no_accuracy(chess, tmp_path):
     positions = [start_position(chess, random_board(seed, 6).fen()) for seed in range(200)]
     write_shards(tmp_path / "records", chess, [GameRecord.of_value(position, 0.7) for position in positions])

@@ -1,4 +1,4 @@
-"""Machines unlike this one: containers, GPUs, Macs, and odd folder names."""
+"""Machines unlike this one: few cores, GPUs, Macs, and ports that are taken."""
 
 import socket
 from types import SimpleNamespace
@@ -8,14 +8,6 @@ import torch
 
 from plyground.learning import trainer
 from plyground.models import devices
-from plyground.system import cluster
-from plyground.system.workers import Workers
-
-
-def test_workers_keep_to_a_containers_cpu_quota(monkeypatch):
-    """joblib reads the quota from the cgroup, and that is where it is planted."""
-    monkeypatch.setattr("joblib.externals.loky.backend.context._cpu_count_cgroup", lambda cores: 1)
-    assert (Workers(0).count, Workers(3).count) == (1, 3)
 
 
 @pytest.mark.parametrize(("workers", "processes", "threads"), [(1, 1, 1), (0, 1, 6), (4, 2, 2), (50, 1, 6), (1, 2, 1)])
@@ -53,14 +45,7 @@ def test_auto_says_why_it_is_the_cpu(monkeypatch, capsys, system, driver, cuda, 
     assert reason in capsys.readouterr().err
 
 
-def test_ray_keeps_a_gpus_worker_between_tasks(monkeypatch):
-    ray = pytest.importorskip("ray")
-    joined = SimpleNamespace(remote=ray.remote, cluster_resources=lambda: {"CPU": 4, "GPU": 1})
-    monkeypatch.setattr(cluster, "_connect", lambda address: joined)
-    assert ray.remote(num_gpus=0.25)(lambda: None)._max_calls == 1
-    assert cluster.Cluster("head:6379", gpu=True).remote._max_calls == 0
-
-
+@pytest.mark.slow
 def test_the_ui_moves_on_from_a_port_that_is_taken(cli, empty_project, monkeypatch):
     served = []
     monkeypatch.setattr("plyground.tracking.store.Store.serve", lambda _, port: served.append(port) or 0)

@@ -1,9 +1,10 @@
-"""Game records on disk: Parquet files with one row a game, which pandas and DuckDB open as they are."""
+"""Game records on disk. A shard is a Parquet file with one row a game, which pandas and DuckDB open as it is."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +12,14 @@ import pyarrow.parquet as pq
 
 from plyground.games.game import Game
 from plyground.records.record import GameRecord
+from plyground.system.console import progress, say
 from plyground.system.errors import UserError
-from plyground.system.files import atomic
+from plyground.system.files import atomic, remove
+from plyground.system.workers import Workers
 
 FORMAT_VERSION = 1
-GAMES_PER_SHARD, GAMES_PER_BATCH = 4096, 256
+GAMES_PER_SHARD = 4096
+GAMES_PER_BATCH = 256
 SCHEMA = pa.schema(
     {
         "start": pa.string(),
@@ -30,16 +34,19 @@ SCHEMA = pa.schema(
     }
 )
 
+Task = TypeVar("Task")
+
 
 def write_shard(path: Path, game: Game, records: Sequence[GameRecord]) -> None:
     _write_table(path, game, as_table(records))
 
 
 def as_table(records: Iterable[GameRecord]) -> pa.Table:
-    """A few games at a time, since as Python's lists they take ten times the memory."""
-    rows, batches = map(vars, records), []
-    while some := list(islice(rows, GAMES_PER_BATCH)):
-        batches.append(pa.RecordBatch.from_pylist(some, SCHEMA))
+    """Convert records to a table, a few at a time, since as Python's lists they take ten times the memory."""
+    rows = map(vars, records)
+    batches = []
+    while batch := list(islice(rows, GAMES_PER_BATCH)):
+        batches.append(pa.RecordBatch.from_pylist(batch, SCHEMA))
     return pa.Table.from_batches(batches, SCHEMA)
 
 
@@ -52,9 +59,10 @@ def _write_table(path: Path, game: Game, table: pa.Table) -> None:
 def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> tuple[int, int]:
     """Replace `folder` with these games, as a whole or not at all. With no games, nothing is written.
 
-    Return the number of games, and of positions to learn from.
+    Return the number of games, and of positions to train on.
     """
-    waiting, games, positions = iter(records), 0, 0
+    waiting = iter(records)
+    games = positions = 0
     if shard := as_table(islice(waiting, GAMES_PER_SHARD)):
         with atomic(folder) as partial:
             while shard:
@@ -65,22 +73,51 @@ def write_shards(folder: Path, game: Game, records: Iterable[GameRecord]) -> tup
     return games, positions
 
 
+def write_shards_resumably(
+    game: Game,
+    make: Callable[[Task], list[GameRecord]],
+    tasks: Mapping[str, Task],
+    out: Path,
+    workers: Workers,
+    label: str,
+) -> tuple[int, int]:
+    """Run `make` on each task, write all the games to `out`, and return what `write_shards` returns.
+
+    Each task's games are saved as it ends, so a stopped job resumes where it was. A task's key must therefore cover
+    all that decides its games. The saved files lie beside `out`, since DVC deletes a stage's outputs before it runs.
+    """
+    work = out.with_name(f".{out.name}.pieces")
+    paths = {key: work / f"{key}.parquet" for key in tasks}
+    missing = [key for key in tasks if not paths[key].exists()]
+    if len(missing) < len(tasks):
+        say(f"{label}: carrying on, with {len(tasks) - len(missing)} of {len(tasks)} pieces done")
+    with progress(label, len(missing)) as advance:
+        for key, records in zip(missing, workers.map(make, [tasks[key] for key in missing]), strict=True):
+            write_shard(paths[key], game, records)
+            advance(1)
+    sizes = write_shards(out, game, (record for path in paths.values() for record in read_shard(path, game)))
+    remove(work)
+    return sizes
+
+
 def check_unused(folder: Path) -> None:
+    """Raise a UserError unless `write_shards` can replace the folder with no loss."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir()) or folder.samefile(Path.cwd())):
         raise UserError(f"{folder} is in use. Choose a new or empty folder.")
 
 
 def shards_in(folder: Path) -> list[Path]:
-    """A single shard may stand in for a folder."""
+    """Return the folder's shards in order. The path of a single shard may stand in for a folder."""
     shards = [folder] if folder.is_file() else sorted(folder.glob("*.parquet"))
     if not shards:
-        raise UserError(f"There are no game records in {folder}. Import some, or run the stage that writes them.")
+        raise UserError(f"There are no game records in {folder}. Import batch, or run the stage that writes them.")
     return shards
 
 
 def read_shard(path: Path, game: Game, rows: slice | list[int] = slice(None)) -> list[GameRecord]:
     table = read_columns(path, game)
-    return [GameRecord(**row) for row in (table[rows] if isinstance(rows, slice) else table.take(rows)).to_pylist()]
+    chosen = table[rows] if isinstance(rows, slice) else table.take(rows)
+    return [GameRecord(**row) for row in chosen.to_pylist()]
 
 
 def game_lengths(path: Path, game: Game) -> list[int]:
@@ -94,6 +131,7 @@ def game_of(path: Path) -> str:
 
 
 def read_columns(path: Path, game: Game, names: Sequence[str] = SCHEMA.names) -> pa.Table:
+    """Read columns of a shard. A file that is damaged, or holds another game, raises a UserError."""
     with _opened(path) as file:
         if (held := _metadata(path, file.schema_arrow).get("game")) != game.name:
             raise UserError(f"{path} holds games of {held}, not {game.name}.")

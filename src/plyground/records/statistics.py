@@ -1,4 +1,4 @@
-"""Figures that describe a set of self-play games."""
+"""Statistics of a set of self-play games."""
 
 from collections.abc import Sequence
 from math import log
@@ -10,14 +10,15 @@ from plyground.records.record import GameRecord
 
 
 def entropy(visit_counts: Sequence[int]) -> float:
-    """In nats: 0 if one move had every visit, ln(n) if n moves shared them evenly."""
+    """The entropy in nats: 0 if one move had every visit, and ln(n) if n moves shared them evenly."""
     total = sum(visit_counts)
     return sum(visits / total * log(total / visits) for visits in visit_counts)
 
 
-def describe(game: Game, records: Sequence[GameRecord]) -> dict[str, float]:
-    starters = {start: start_position(game, start).side for start in {record.start for record in records}}
-    results = [record.result and record.result * (-1) ** starters[record.start] for record in records]
+def game_statistics(game: Game, records: Sequence[GameRecord]) -> dict[str, float]:
+    """Return the games' lengths, variety and results by colour, and the mean entropy of their searches."""
+    signs = {start: (-1) ** start_position(game, start).side for start in {record.start for record in records}}
+    results = [record.result * signs[record.start] for record in records if record.result is not None]
     searches = [visits for record in records for visits in record.policy_visits if visits]
     return {
         "games": len(records),
@@ -44,5 +45,6 @@ def early_pass_losses(game: Game, records: Sequence[GameRecord]) -> dict[str, fl
     for record in records:
         is_early = len(record.moves) < game.actions // 2
         first_passer_lost = record.result == -((-1) ** len(record.moves))
-        losses += is_early and record.moves[-2:] == two_passes and first_passer_lost
+        if is_early and record.moves[-2:] == two_passes and first_passer_lost:
+            losses += 1
     return {"early_pass_losses": losses / len(records)}

@@ -11,13 +11,14 @@ _silent = ContextVar("silent", default=False)
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, unless inside `silence`."""
     if not _silent.get():
         print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def silence() -> Iterator[None]:
-    """For stages that run inside a trial, several at a time."""
+    """Turn off messages and progress bars inside the block, as for the stages of trials that run side by side."""
     token = _silent.set(True)
     try:
         yield
@@ -31,7 +32,7 @@ def duration(seconds: float) -> str:
 
 @contextmanager
 def progress(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
-    """Yield a function that advances a bar on a terminal, or prints now and then in a log. No label, no bar."""
+    """Yield a function that advances a bar on a terminal, or prints now and then in a log. No label hides it."""
     if label is None or _silent.get():
         yield lambda _: None
     elif sys.stderr.isatty():
@@ -43,7 +44,8 @@ def progress(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
 @contextmanager
 def running_count(label: str, unit: str) -> Iterator[Callable[[int], None]]:
     """As `progress`, for work whose size is not known beforehand."""
-    printed, done = time.monotonic(), 0
+    printed = time.monotonic()
+    done = 0
 
     def advance(steps: int) -> None:
         nonlocal done, printed

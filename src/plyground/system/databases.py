@@ -22,7 +22,7 @@ def place_of(url: str) -> str:
 
 
 def engine_options(url: str) -> dict[str, Any]:
-    """SQLite waits for another process's write; a server's dropped connection is made again."""
+    """SQLAlchemy's options: SQLite waits for another process's write, and a server's dropped connection is remade."""
     if url.startswith("sqlite"):
         return {"connect_args": {"timeout": SQLITE_WAIT_SECONDS}}
     return {"connect_args": {"connect_timeout": CONNECT_SECONDS}, "pool_pre_ping": True}
@@ -33,8 +33,8 @@ def check_database(url: str) -> None:
     try:
         engine = create_engine(url, **engine_options(url))
     except ImportError as error:
-        cure = " Install it with: pip install 'plyground[postgres]'" if url.startswith("postgresql") else ""
-        raise UserError(f"The database {place_of(url)} needs the driver '{error.name}'.{cure}") from None
+        advice = " Install it with: pip install 'plyground[postgres]'" if url.startswith("postgresql") else ""
+        raise UserError(f"The database {place_of(url)} needs the driver '{error.name}'.{advice}") from None
     except ValueError:
         raise UserError(f"The database address {place_of(url)} has a port that is no number.") from None
     engine.connect().close()

@@ -1,11 +1,11 @@
-"""Mistakes that the user can mend."""
+"""Errors that the user can fix, and helpers for wording their messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class UserError(Exception):
-    """Bad input. The message names the cause and the cure; the command line prints it and exits with 2."""
+    """Bad input. The message names the cause and the fix. The command line prints it and exits with status 2."""
 
 
 class TrackingUnreachableError(UserError):

@@ -1,4 +1,4 @@
-"""Reading text as people save it, and writing so that a crash leaves the old file or the new, never half."""
+"""Reading text in any common encoding, writing so that a crash never leaves half a file, and hashing content."""
 
 import csv
 import hashlib
@@ -17,12 +17,12 @@ from charset_normalizer import from_bytes
 from plyground.system.errors import UserError
 
 MEGABYTE = 2**20
-RARITY = {"ascii": 0.0, "utf_8": 0.0, "latin_1": 1.5, "utf_16": 0.0, "utf_16_le": 3.0, "utf_16_be": 3.0}
-"""The encodings that are read beside a code page, whose rarity is 1. Latin-1 fits any bytes, so one always fits."""
+ENCODING_PENALTIES = {"ascii": 0.0, "utf_8": 0.0, "latin_1": 1.5, "utf_16": 0.0, "utf_16_le": 3.0, "utf_16_be": 3.0}
+"""Higher for rarer encodings; the code page's is 1. Latin-1 fits any bytes, so some encoding always fits."""
 
 
 def read_text(path: Path, max_bytes: int = 16 * MEGABYTE) -> str:
-    """A text file in UTF-8, UTF-16 or Windows-1252, with any line ending turned into a newline."""
+    """Read a text file in UTF-8, UTF-16 or Windows-1252, with any line ending turned into a newline."""
     try:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)
@@ -37,13 +37,15 @@ def decode(raw: bytes, code_page: str = "cp1252") -> str:
     """The text in these bytes, which are in UTF-8, UTF-16 or the code page.
 
     charset-normalizer scores how garbled each reading looks. Moves and FENs have too few words for that score
-    to decide alone, so an encoding's rarity is added to it.
+    to decide alone, so an encoding's penalty is added to it.
     """
-    readings = from_bytes(raw, cp_isolation=[*RARITY, code_page], threshold=inf, preemptive_behaviour=False)
-    return str(min(readings, key=lambda reading: reading.chaos + RARITY.get(reading.encoding, 1.0)))
+    encodings = [*ENCODING_PENALTIES, code_page]
+    readings = from_bytes(raw, cp_isolation=encodings, threshold=inf, preemptive_behaviour=False)
+    return str(min(readings, key=lambda reading: reading.chaos + ENCODING_PENALTIES.get(reading.encoding, 1.0)))
 
 
 def remove(path: Path) -> None:
+    """Delete a file or a whole folder, if it exists."""
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
@@ -99,7 +101,7 @@ def read_json(path: Path, max_bytes: int = 16 * MEGABYTE) -> Any:
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    """One line a row, under every column that any row has."""
+    """Write the rows under every column that any of them has, with floats rounded to five places."""
     text = io.StringIO()
     columns = list(dict.fromkeys(column for row in rows for column in row))
     writer = csv.DictWriter(text, columns, lineterminator="\n")
@@ -110,7 +112,7 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def digest(*parts: bytes | str) -> str:
-    """A short content hash."""
+    """Hash the parts to 16 hexadecimal digits."""
     hasher = hashlib.sha256()
     for part in parts:
         hasher.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())

@@ -6,10 +6,10 @@ from plyground.system.files import digest
 
 
 def derive_seed(*purpose: object) -> int:
-    """Unrelated seeds for different purposes, such as (run seed, "selfplay", generation)."""
+    """Hash a purpose, such as (run seed, "selfplay", generation), to a 63-bit seed unrelated to any other."""
     return int(digest(*map(str, purpose)), 16) >> 1
 
 
 def generator(seed: int, number: int) -> np.random.Generator:
-    """The random stream of one game or position."""
+    """Return the random number generator of the game or position with this number."""
     return np.random.default_rng([seed, number])

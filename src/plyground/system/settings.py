@@ -10,18 +10,20 @@ from plyground.system.errors import UserError, excerpt, suggest
 
 
 class Settings(BaseModel):
+    """A frozen pydantic model that refuses unknown keys, infinities, and `true` in place of a number."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @field_validator("*", mode="before")
     @classmethod
-    def _true_is_not_one(cls, value: Any, field: ValidationInfo) -> Any:
+    def _refuse_booleans_as_numbers(cls, value: Any, field: ValidationInfo) -> Any:
         if isinstance(value, bool) and cls.model_fields[str(field.field_name)].annotation not in (bool, bool | None):
             raise ValueError("it is not a switch, so true and false mean nothing here")
         return value
 
     @classmethod
     def parse(cls, values: Any, origin: str) -> Self:
-        """Check `values`, and name their `origin` and the key in the message if one is wrong."""
+        """Return the checked settings, or raise a UserError that names the `origin` of the values and the wrong key."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:

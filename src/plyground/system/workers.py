@@ -1,27 +1,36 @@
-"""One `map`, over local processes or a Ray cluster. Tasks carry all they need and return their results."""
+"""One parallel `map`, over local processes or a Ray cluster. Tasks carry all they need and return their results."""
 
+import logging
 import multiprocessing
 import os
 import signal
+import socket
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 from multiprocessing.connection import Connection
-from typing import Annotated, Self, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
 
 import psutil
 from pydantic import Field
 
-from plyground.system.cluster import WORKERS_PER_GPU, Cluster
 from plyground.system.errors import UserError
+from plyground.system.files import digest
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 ClusterAddress = Annotated[str, Field(pattern=r"^[\w.:\[\]-]+:([1-5]?\d{1,4}|6[0-4]\d{3})$")]
-MOST_PROCESSES = 61  # Windows cannot wait on more
+MAX_PROCESSES = 61  # Windows cannot wait on more
+RETRIES = 10  # of a task whose node or process died
+CONNECT_SECONDS = 5
+WORKERS_PER_GPU = 4  # each holds its own CUDA context
 
 
 def usable_cores() -> int:
@@ -32,7 +41,7 @@ def usable_cores() -> int:
 
 
 class Workers:
-    """A pool that starts on first use. A count of 0 means one worker a core; 1 stays in this process.
+    """A pool of processes that starts on first use. A count of 0 means one worker a core; 1 stays in this process.
 
     With the address of a `cluster`, the workers are Ray's and the cores are the cluster's.
     """
@@ -42,7 +51,7 @@ class Workers:
         if self._cluster:
             self.count = count or self._cluster.slots
         else:
-            self.count = count or min(usable_cores(), WORKERS_PER_GPU if gpu else MOST_PROCESSES)
+            self.count = count or min(usable_cores(), WORKERS_PER_GPU if gpu else MAX_PROCESSES)
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -50,12 +59,12 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         if self._pool is not None:
-            self._lifeline.close()
+            self._parents_end.close()
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
 
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Generator[Result, None, None]:
-        """The results, in the order of the tasks. Closing the generator drops the tasks that have not begun."""
+        """Yield `function(task)` for each task, in order. Closing the generator drops the tasks that have not begun."""
         if self._cluster:
             yield from self._cluster.map(function, tasks, self.count)
             return
@@ -63,7 +72,7 @@ class Workers:
             yield from map(function, tasks)
             return
         try:
-            yield from self._started().map(function, tasks)
+            yield from self._running_pool().map(function, tasks)
         except BrokenProcessPool:
             raise UserError(
                 "A worker process died: it was killed or ran out of memory. Run again, with fewer workers "
@@ -71,7 +80,7 @@ class Workers:
             ) from None
 
     def split(self, items: Sequence[Task], smallest: int, largest: int) -> Iterable[Sequence[Task]]:
-        """Runs of `items` that shrink towards the end, so that the workers finish together."""
+        """Cut `items` into chunks that shrink towards the end, so that the workers finish together."""
         start = 0
         while start < len(items):
             share = largest if self.count == 1 else (len(items) - start) // (self.count + 1)
@@ -79,20 +88,20 @@ class Workers:
             yield items[start : start + size]
             start += size
 
-    def _started(self) -> ProcessPoolExecutor:
+    def _running_pool(self) -> ProcessPoolExecutor:
         if self._pool is None:
             context = multiprocessing.get_context("spawn")  # OpenMP and CUDA do not survive a fork
-            workers_end, self._lifeline = context.Pipe(duplex=False)
+            workers_end, self._parents_end = context.Pipe(duplex=False)
             self._pool = ProcessPoolExecutor(self.count, context, _start_worker, (workers_end,))
         return self._pool
 
 
-def _start_worker(lifeline: Connection) -> None:
-    """Exit at once when the parent closes its end of the pipe, which a killed parent does too."""
+def _start_worker(pipe: Connection) -> None:
+    """Make this worker exit as soon as its parent closes the pipe, which a killed parent does too."""
 
     def wait() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            pipe.recv()
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -109,3 +118,74 @@ def exit_with(ancestor: psutil.Process) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+class Cluster:
+    """A Ray cluster that is already running. Plyground never starts one."""
+
+    def __init__(self, address: str, gpu: bool = False) -> None:
+        """`address` is the head node's HOST:PORT. With `gpu`, each task asks for a share of one."""
+        self.ray = _connect(address)
+        # With max_calls=0 a worker lives on. By default Ray ends a GPU's worker after every task.
+        gpu_share = 1 / WORKERS_PER_GPU if gpu else 0.0
+        self.remote = self.ray.remote(num_cpus=1, num_gpus=gpu_share, max_retries=RETRIES, max_calls=0)(_run_on_node)
+        resources = self.ray.cluster_resources()
+        cores = int(resources.get("CPU", 0))
+        self.slots = min(cores, int(resources.get("GPU", 0) * WORKERS_PER_GPU)) if gpu else cores
+        if self.slots == 0:
+            raise UserError(f"The Ray cluster at {address} has no {'GPU' if gpu else 'CPU'}. Start a node with one.")
+
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], at_once: int) -> Iterator[Result]:
+        """Yield the results in order. The function, with any model bound into it, goes to each node only once."""
+        shared = self.ray.put(function)
+        waiting = iter(tasks)
+        ordered: deque[Any] = deque()
+        running: list[Any] = []
+        try:
+            while True:
+                for task in islice(waiting, at_once - len(running)):
+                    running.append(self.remote.remote(_code_digest(), shared, task))
+                    ordered.append(running[-1])
+                while ordered and ordered[0] not in running:
+                    yield self.ray.get(ordered.popleft())
+                if not running:
+                    return
+                _, running = self.ray.wait(running)
+        except self.ray.exceptions.RayTaskError as error:
+            raise error.cause if isinstance(error.cause, UserError) else error from None
+        except self.ray.exceptions.RayError as error:
+            raise UserError(f"Ray gave up on a task: {str(error).splitlines()[0][:200]} Run again.") from None
+        finally:
+            for reference in running:
+                self.ray.cancel(reference)
+
+
+def _connect(address: str) -> Any:
+    os.environ.setdefault("RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0")  # Ray's coming default, which it warns of
+    try:
+        import ray
+    except ImportError:
+        raise UserError("'cluster' needs Ray. Install it with: pip install 'plyground[ray]'") from None
+    if not ray.is_initialized():
+        host, _, port = address.rpartition(":")
+        try:
+            socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()  # Ray retries for minutes
+            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        except (OSError, RuntimeError, ray.exceptions.RayError) as error:
+            raise UserError(
+                f"Cannot join the Ray cluster at {address} ({str(error).splitlines()[0][:200]}). Run 'ray start' on "
+                "this machine first, or set 'cluster' to null."
+            ) from None
+    return ray
+
+
+def _run_on_node(code: str, function: Callable[[Task], Result], task: Task) -> Result:
+    if code != _code_digest():
+        raise UserError(f"The Ray node {socket.gethostname()} has other Plyground code. Install the same on all nodes.")
+    return function(task)
+
+
+@cache
+def _code_digest() -> str:
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
+    return digest(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
