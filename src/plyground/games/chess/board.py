@@ -85,9 +85,9 @@ def slider_attackers(board: Board, square: int, occupied: Bits) -> Bits:
 @kernel
 def attackers(board: Board, square: int, occupied: Bits) -> Bits:
     """Their pieces that attack the square, if only `occupied` were in the way."""
-    near: Bits = PAWN_ATTACKS[square] & board.pawns
-    near |= KNIGHT_ATTACKS[square] & board.knights | KING_ATTACKS[square] & board.kings
-    return board.theirs & near | slider_attackers(board, square, occupied)
+    pawns: Bits = PAWN_ATTACKS[square] & board.pawns
+    leapers: Bits = KNIGHT_ATTACKS[square] & board.knights | KING_ATTACKS[square] & board.kings
+    return board.theirs & (pawns | leapers) | slider_attackers(board, square, occupied)
 
 
 @kernel
