@@ -1,4 +1,4 @@
-"""Bit operations, hashing and random numbers for kernels. Keep to uint64: mixed with int64, Numba makes it a float."""
+"""Bit operations and hashing for kernels. Keep to uint64: mixed with int64, Numba makes it a float."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ from numba import types
 from numba.core.cgutils import false_bit
 from numba.extending import intrinsic, overload
 
-from plyground.games.compiling import Function, Record, kernel
+from plyground.games.compiling import Function, kernel
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
@@ -56,10 +56,3 @@ def mix64(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> 31)
-
-
-@kernel
-def random_below(owner: Record, limit: int) -> int:
-    """Draw a whole number from 0 to `limit - 1`, and advance the generator state in the record's `random` field."""
-    owner.random += GOLDEN_RATIO
-    return int(np.int64(((mix64(owner.random) >> 32) * np.uint64(limit)) >> 32))
