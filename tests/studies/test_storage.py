@@ -14,6 +14,7 @@ from plyground.studies.trials import Outcome
 from plyground.system.workers import Workers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [2, 20])
 def test_bad_trials_are_pruned_but_never_the_current_setting(tmp_path, workers):
     design = simulated_design(Params(sweep={"study": "training", "training": {"trials": 20}}), gain=0.3)
