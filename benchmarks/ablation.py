@@ -18,12 +18,12 @@ import torch
 import yaml
 
 import plyground
-from plyground.arena.error_rate import error_rate
-from plyground.records.solved import read_solved
+from plyground.arena.analysis import error_rate
 from plyground.pipelines.alphazero import initialise, selfplay, train
-from plyground.stages.layout import Layout
-from plyground.stages.params import Params
-from plyground.stats.means import Mean
+from plyground.pipelines.layout import Layout
+from plyground.pipelines.params import Params
+from plyground.records.position_files import read_solved
+from plyground.stats.intervals import Mean
 from plyground.studies.space import with_setting
 from plyground.system.console import silence
 from plyground.system.files import read_json

@@ -14,7 +14,7 @@ import pyspiel
 
 import plyground
 from plyground.players.player import Decision, Player
-from plyground.players.specs import RolloutSpec
+from plyground.players.rollout import RolloutSpec
 from plyground.stats.elo import Pairing, fit_ratings
 from plyground.system.seeds import derive_seed
 

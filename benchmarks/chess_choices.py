@@ -15,13 +15,13 @@ import torch
 
 import plyground
 from plyground.arena.puzzles import puzzle_accuracy
-from plyground.formats.puzzle_files import read_puzzles
+from plyground.formats.puzzles import read_puzzles
+from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.export import random_model
-from plyground.learning.prediction import top_1_accuracy
 from plyground.learning.supervised import train_on_records
 from plyground.models.folder import load_model
-from plyground.records.stream import GameStream
-from plyground.stages.training_job import training_job
+from plyground.pipelines.chess_params import training_job
+from plyground.records.dataset import GameStream
 from plyground.system.workers import Workers
 
 CHESS = plyground.game("chess")

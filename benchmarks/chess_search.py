@@ -14,7 +14,8 @@ from statistics import fmean, median
 
 import plyground
 from plyground.games.position import START, Position
-from plyground.models.evaluators import OnnxEvaluator, rounding_errors
+from plyground.models.evaluators import rounding_errors
+from plyground.models.onnx import OnnxEvaluator
 from plyground.records.shards import read_shard, shards_in
 
 CHESS = plyground.game("chess")

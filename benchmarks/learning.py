@@ -12,11 +12,11 @@ import time
 from pathlib import Path
 
 import plyground
-from plyground.arena.error_rate import error_rate
-from plyground.records.solved import read_solved
+from plyground.arena.analysis import error_rate
 from plyground.pipelines.alphazero import initialise, selfplay, solve, train
-from plyground.stages.layout import Layout
-from plyground.stages.params_file import params_for_command
+from plyground.pipelines.layout import Layout
+from plyground.pipelines.params_file import params_for_command
+from plyground.records.position_files import read_solved
 from plyground.system.console import silence
 from plyground.system.workers import Workers
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import plyground
-from plyground.games.perft import perft
+from plyground.games.check import perft
 from plyground.system.files import read_text
 
 

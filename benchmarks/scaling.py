@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 import plyground
 from plyground.models.folder import Model, find_model, load_model
+from plyground.pipelines.layout import Layout
+from plyground.pipelines.params import Params
 from plyground.self_play.selfplay import SelfPlay, self_play
-from plyground.stages.layout import Layout
-from plyground.stages.params import Params
 from plyground.system.workers import Workers
 
 GAME, ROUNDS = plyground.game("connect4"), 3

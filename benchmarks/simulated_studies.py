@@ -13,11 +13,11 @@ from types import SimpleNamespace
 import numpy as np
 import optuna
 
-from plyground.stages.params import Params
+from plyground.pipelines.params import Params
 from plyground.stats.intervals import mean_with_interval
 from plyground.studies.design import design_study
 from plyground.studies.play_trials import PlayTrials
-from plyground.studies.sweep import conduct
+from plyground.studies.sweep import run_study
 from plyground.studies.training_trials import TrainingTrials
 from plyground.studies.trials import CHECKPOINTS, Outcome
 from plyground.system.console import silence
@@ -73,7 +73,7 @@ def confirmations(kind: str, gain: float, studies: int) -> list[bool]:
         storage = SimpleNamespace(backend=optuna.storages.InMemoryStorage(), exclusive=nullcontext)
         plan = design.plan._replace(name=f"{kind}-{gain}-{number}", fixed=[(design.current, number)])
         with silence():
-            findings = conduct(replace(design, plan=plan), storage, Workers(2))
+            findings = run_study(replace(design, plan=plan), storage, Workers(2))
         c_puct = next(value for key, value in findings.best.setting.items() if key.endswith("c_puct"))
         verdicts.append(findings.confirmed and (gain == 0 or c_puct > GOOD_C_PUCT))
     return verdicts

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean
 
 import plyground
-from plyground.arena.error_rate import error_rate
-from plyground.records.solved import read_solved
+from plyground.arena.analysis import error_rate
+from plyground.records.position_files import read_solved
 from plyground.stats.intervals import mean_with_interval
 from plyground.system.seeds import derive_seed
 from plyground.system.workers import Workers

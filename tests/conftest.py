@@ -32,7 +32,7 @@ def chess():
 
 
 def _program(name):
-    from plyground.players.programs import find_program
+    from plyground.players.engine import find_program
 
     try:
         return find_program(name)[0]
@@ -64,7 +64,7 @@ def ring():
 def model(connect4):
     """A small Connect Four network with random weights."""
     from plyground.learning.export import random_model
-    from plyground.networks.settings import NetworkSettings
+    from plyground.networks.kinds import NetworkSettings
 
     return random_model(connect4, NetworkSettings(blocks=1, channels=16, encoding="stones"), seed=0)
 

@@ -16,11 +16,11 @@ from support import TICTACTOE, TINY_STUDY, kill_family, wait_until
 
 import plyground
 from plyground.models.folder import find_model, load_model
+from plyground.pipelines.params_file import params_for_command
 from plyground.self_play.selfplay import SelfPlay, self_play
 from plyground.self_play.settings import SelfPlaySettings
-from plyground.stages.params_file import params_for_command
 from plyground.studies.design import design_grid
-from plyground.studies.trials import Attempt
+from plyground.studies.trials import RunningTrial
 from plyground.system.workers import Workers
 
 HEAD = "127.0.0.1:6379"
@@ -45,7 +45,7 @@ def check_a_match_and_a_trial_of_a_game_that_no_node_can_read(cluster):
     file = shutil.copy(TICTACTOE, "mine.py")
     game = plyground.game(file)
     design = design_grid(params_for_command(None, [*TINY_STUDY, f"game={file}"]), ["c_puct=1,2"], 1)
-    attempts = [Attempt(number, *fixed) for number, fixed in enumerate(design.plan.fixed)]
+    attempts = [RunningTrial(number, *fixed) for number, fixed in enumerate(design.plan.fixed)]
     local = design.trials.advance(attempts, design.plan._replace(watched=False), Workers(1))
     Path(file).unlink()
     halfway = design.trials.advance(attempts, design.plan, cluster)

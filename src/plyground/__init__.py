@@ -22,7 +22,8 @@ for _name, _value in {
 serve_old_names()
 
 if TYPE_CHECKING:
-    from plyground.api import UserError, game, match, player
+    from plyground.api import game, match, player
+    from plyground.system.errors import UserError
 
 __all__ = ["UserError", "game", "match", "player"]
 

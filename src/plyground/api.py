@@ -10,9 +10,9 @@ from plyground.formats.openings import read_openings
 from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.models.devices import Device
+from plyground.pipelines.store import locate_model
 from plyground.players.kinds import make_player
 from plyground.players.player import Player
-from plyground.stages.store import locate_model
 from plyground.stats.sprt import SequentialTest
 from plyground.system.errors import UserError
 from plyground.system.settings import Settings

@@ -4,7 +4,7 @@ import json
 import pytest
 from support import TICTACTOE
 
-from plyground.records.position_list import read_positions
+from plyground.records.position_files import read_positions
 from plyground.records.shards import read_shard
 
 

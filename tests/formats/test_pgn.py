@@ -16,9 +16,9 @@ import pytest
 from chess_oracle import names_of, pgn_of, random_board
 from support import FIXTURES
 
-from plyground.games.chess.san import read_move, san
+from plyground.games.chess.notation import read_move, san
 from plyground.games.position import Position, start_position
-from plyground.games.scores import value_of
+from plyground.games.tactics import centipawns_to_value
 from plyground.records.examples import examples_from
 
 CROWDED = "r3k2r/1P4P1/8/Q2Q4/7N/Q2N4/1p4p1/RN1QK2R w KQkq - 0 1"
@@ -123,13 +123,13 @@ def test_results_evaluations_and_games_that_go_on_past_a_draw(chess, imported):
     )
     _, (long, timed, unknown, mate), _ = imported(shuffle + black_first + "1. d4 *\n" + GAME)
     assert (len(examples_from(chess, "pieces", [long], 0)), long.result, long.ending) == (9, 0, "agreement")
-    assert (timed.result, timed.ending, timed.values) == (1, "time", [None, pytest.approx(value_of(50)), 1])
+    assert (timed.result, timed.ending, timed.values) == (1, "time", [None, pytest.approx(centipawns_to_value(50)), 1])
     assert [(unknown.result, unknown.ending), (mate.result, mate.ending)] == [(None, "unfinished"), (-1, "rules")]
 
 
 def test_games_without_tags_with_chessbase_values_or_in_a_table(chess, imported):
     first, second = imported("1. e4 {[%eval -120,18]} e5 2. Nf3 *\n\n1. d4 d5 1-0\n")[1]
-    assert (first.values[1], names(chess, second)) == (pytest.approx(value_of(120)), ["d2d4", "d7d5"])
+    assert (first.values[1], names(chess, second)) == (pytest.approx(centipawns_to_value(120)), ["d2d4", "d7d5"])
     (row,) = imported('Result,PGN\n0-1,"1. e4 e5\n2. Nf3"\n')[1]
     assert (names(chess, row), row.result) == (["e2e4", "e7e5", "g1f3"], -1)
 

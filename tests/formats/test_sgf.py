@@ -17,7 +17,7 @@ from plyground.formats import sgf
 from plyground.formats.filters import Filters, RejectedError
 from plyground.formats.sgf import read_game
 from plyground.formats.sources import Source
-from plyground.games.go.sgf_writer import as_sgf
+from plyground.games.go.notation import as_sgf
 from plyground.protocols.gtp import GtpEngine
 from plyground.records.shards import read_shard
 

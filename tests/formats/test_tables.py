@@ -14,10 +14,9 @@ from support import FIXTURES
 
 from plyground.formats.puzzles import read_puzzles
 from plyground.games.position import Position, start_position
-from plyground.games.scores import value_of
-from plyground.records.examples import examples_from
-from plyground.records.position_list import read_positions
-from plyground.records.quiet import quiet_positions
+from plyground.games.tactics import centipawns_to_value
+from plyground.records.examples import examples_from, quiet_positions
+from plyground.records.position_files import read_positions
 
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 1"
 CASTLING = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
@@ -28,7 +27,7 @@ BLACKS = "rnb1kbnr/pppp1ppp/8/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R b KQkq - 0 3"
 PUZZLE = "r5k1/5ppp/8/8/8/8/5PPP/3R2K1 b - - 0 1"
 BACK_RANK = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1"
 ROWS = [{"fen": WHITES, "move": "g1f3", "cp": 35}, {"fen": BLACKS, "move": "b8c6", "cp": 910}]
-VALUES = pytest.approx([value_of(35), value_of(-910)])
+VALUES = pytest.approx([centipawns_to_value(35), centipawns_to_value(-910)])
 GAME = '[White "A"]\n[Result "1-0"]\n\n1. e4 e5 2. Nf3 1-0\n\n'
 
 
@@ -74,7 +73,7 @@ def test_labels_as_people_save_them(chess, imported, text):
 def test_epd_lichess_puzzles_and_lichess_evaluations(chess, imported):
     rook = "4k3/8/8/8/8/8/K7/4R3 b - - 0 1"
     (several,) = imported(f"{AFTER_E4} bm e5 c5; ce -30;")[1]
-    assert (len(several.policy_moves[0]), several.values) == (2, [pytest.approx(value_of(-30))])
+    assert (len(several.policy_moves[0]), several.values) == (2, [pytest.approx(centipawns_to_value(-30))])
     (puzzle,) = imported(f",PuzzleId,FEN,Moves,Rating\n0,a,{rook},e8d8 e1h1,1500\n")[1]
     assert (names(chess, puzzle), puzzle.weights) == (["e8d8", "e1h1"], [0, 1])
     evals = [
@@ -136,7 +135,7 @@ def test_evaluations_are_from_whites_side_unless_a_flag_says_otherwise(imported)
     assert values_of(records) == VALUES
     assert "from White's side, in centipawns" in summary["notes"][0]
     summary, records, _ = imported(CASES / "evaluation_column.csv", "--evaluation-side", "mover")
-    assert values_of(records) == pytest.approx([value_of(35), value_of(910)])
+    assert values_of(records) == pytest.approx([centipawns_to_value(35), centipawns_to_value(910)])
     assert "from the mover's side" in summary["notes"][0]
 
 
@@ -182,7 +181,7 @@ def test_a_json_array_may_be_longer_than_a_line_may(imported):
 
 def test_scores_in_epd_however_they_are_spelt(imported):
     assert values_of(imported(CASES / "score_spellings.epd")[1]) == pytest.approx(
-        [value_of(-900), value_of(-900), value_of(-1200)]
+        [centipawns_to_value(-900), centipawns_to_value(-900), centipawns_to_value(-1200)]
     )
 
 
@@ -194,7 +193,7 @@ def test_scores_in_epd_however_they_are_spelt(imported):
         ("#\u22122", "", 1),
         ("", "-4", 1),
         ("", "4.0", -1),
-        ("1 200", "0", value_of(-1200)),
+        ("1 200", "0", centipawns_to_value(-1200)),
     ],
 )
 def test_mates_and_separators(imported, cp, mate, value):
@@ -205,8 +204,10 @@ def test_an_ambiguous_evaluation_is_not_guessed(run_import, imported):
     table = f"fen,eval\n{WHITES},1.200"
     status, summary, said, _ = run_import("chess", table)
     assert (status, summary["rejected"], "--evaluation-unit" in said) == (2, {"ambiguous evaluation": 1}, True)
-    assert values_of(imported(table, "--evaluation-unit", "pawns")[1]) == pytest.approx([value_of(120)])
-    assert values_of(imported(table, "--evaluation-unit", "centipawns")[1]) == pytest.approx([value_of(1200)])
+    assert values_of(imported(table, "--evaluation-unit", "pawns")[1]) == pytest.approx([centipawns_to_value(120)])
+    assert values_of(imported(table, "--evaluation-unit", "centipawns")[1]) == pytest.approx(
+        [centipawns_to_value(1200)]
+    )
     assert imported(f"fen,cp\n{WHITES},35\n{BLACKS},1,200")[0]["rejected"] == {"too many cells": 1}
 
 
@@ -229,8 +230,10 @@ def test_evaluations_alone_teach_a_value_and_no_move(chess, imported):
     assert summary["positions"] == 2
     for given in (records, [record.as_played() for record in records]):
         examples = examples_from(chess, "pieces", given, 0.8)
-        assert (examples.values.tolist(), examples.policies.sum()) == (pytest.approx([value_of(35), -1]), 0)
-    assert quiet_positions(chess, "views", records, 0.8)["value"].tolist() == pytest.approx([value_of(35), -1])
+        assert (examples.values.tolist(), examples.policies.sum()) == (pytest.approx([centipawns_to_value(35), -1]), 0)
+    assert quiet_positions(chess, "views", records, 0.8)["value"].tolist() == pytest.approx(
+        [centipawns_to_value(35), -1]
+    )
 
 
 def test_a_placeholder_that_captures_does_not_hide_a_quiet_position(chess, imported):

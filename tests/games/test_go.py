@@ -18,8 +18,7 @@ from plyground.games.go import planes
 from plyground.games.go.notation import VERTICES, score_text
 from plyground.games.go.rules import blacks_lead
 from plyground.games.position import Position
-from plyground.players.gtp import Engine, GtpPlayer
-from plyground.players.specs import GtpSpec
+from plyground.players.gtp import GtpClient, GtpPlayer, GtpSpec
 
 PASS = 81
 KO = "black=D5,E6,E4 white=E5,F6,F4,G5"
@@ -73,7 +72,7 @@ def test_rules_planes_and_score_agree_with_a_whole_board_oracle(go9):
 
 @pytest.mark.slow
 def test_legality_agrees_with_gnu_go(go9, gnugo):
-    with closing(Engine(GtpPlayer(go9, GtpSpec()).arguments(seed=1), timeout=60)) as engine:
+    with closing(GtpClient(GtpPlayer(go9, GtpSpec()).arguments(seed=1), timeout=60)) as engine:
         for seed, start in enumerate(STARTS * 2):
             positions = fighting_game(go9, seed, start)
             for command in go9.gtp_setup(positions[0].state):
@@ -136,7 +135,7 @@ def test_komi_is_an_input_from_the_movers_side(go9):
 
 
 def test_handicaps_are_gnu_gos(go9, gnugo):
-    with closing(Engine((gnugo, "--mode", "gtp", "--boardsize", "9"), timeout=60)) as engine:
+    with closing(GtpClient((gnugo, "--mode", "gtp", "--boardsize", "9"), timeout=60)) as engine:
         for stones in range(2, 10):
             engine.ask("clear_board")
             start = go9.position(go9.start_with(handicap=stones))
@@ -183,7 +182,7 @@ def test_a_match_with_gnu_go_repeats_and_saves_sgf_that_others_read(cli, go9, gn
     _, plays = sgf_moves.get_setup_and_moves(saved)
     assert [PASS if at is None else 9 * (8 - at[0]) + at[1] for _, at in plays] == list(first.moves)
     assert (saved.get_handicap(), saved.get_komi(), saved.get_winner(), plays[0][0]) == (2, 0.5, "b", "w")
-    with closing(Engine((gnugo, "--mode", "gtp"), timeout=60)) as engine:
+    with closing(GtpClient((gnugo, "--mode", "gtp"), timeout=60)) as engine:
         engine.ask(f"loadsgf {tmp_path / 'a.sgf'}")
         assert len(engine.ask("list_stones black").split()) == board_of(first).count("X")
 

@@ -6,9 +6,9 @@ import torch
 
 from plyground.learning.export import random_model
 from plyground.networks.kinds import NetworkSettings
+from plyground.records.dataset import GameStream
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards
-from plyground.records.stream import GameStream
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -14,7 +14,7 @@ from plyground.learning.ppo import PpoTraining, clipped_objective, experience_fr
 from plyground.learning.settings import PpoSettings
 from plyground.learning.trainer import train, trainable
 from plyground.learning.trajectories import TrajectoryJob, collect_trajectories
-from plyground.players.kinds import NETWORK_ALONE, network_player
+from plyground.players.mcts import NETWORK_ALONE, network_player
 from plyground.records.record import GameRecord
 from plyground.system.workers import Workers
 

@@ -8,7 +8,7 @@ import torch
 from support import FIXTURES
 
 import plyground
-from plyground.arena.error_rate import error_rate, solve_endgames
+from plyground.arena.analysis import error_rate, solve_endgames
 from plyground.learning.batches import draw_by_weight
 from plyground.learning.export import random_model
 from plyground.learning.replay_window import ReplayTraining, ReplayWindow, evenly_spread, fit
@@ -16,7 +16,7 @@ from plyground.learning.settings import TrainSettings
 from plyground.learning.trainer import train
 from plyground.models.folder import load_model
 from plyground.networks.kinds import NetworkSettings
-from plyground.players.kinds import NETWORK_ALONE, network_player
+from plyground.players.mcts import NETWORK_ALONE, network_player
 from plyground.records.examples import examples_from
 from plyground.records.shards import write_shards
 from plyground.self_play.selfplay import SelfPlay, self_play

@@ -14,7 +14,7 @@ from plyground.models.evaluators import new_evaluator
 from plyground.models.folder import find_model, load_model, results_beside, shipped_models
 from plyground.models.onnx import OnnxEvaluator
 from plyground.models.torch import TorchEvaluator, device_count
-from plyground.networks.settings import NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 
 
 @pytest.mark.parametrize("kind", ["resnet", "transformer"])

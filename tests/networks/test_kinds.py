@@ -11,7 +11,7 @@ from torch import nn
 
 import plyground
 from plyground.learning.export import random_model
-from plyground.models.evaluators import OnnxEvaluator
+from plyground.models.onnx import OnnxEvaluator
 from plyground.networks.heads import Heads
 from plyground.networks.kinds import KINDS, NetworkKind, NetworkSettings, check_network
 

@@ -14,15 +14,15 @@ from ruamel.yaml import YAML
 from support import REPOSITORY, mlflow_runs, set_options, steps_of
 
 import plyground
-from plyground.learning import cloning
-from plyground.learning.data import turned
+from plyground.learning import supervised as cloning
+from plyground.learning.batches import to_batch
 from plyground.learning.losses import supervised_losses
 from plyground.models.folder import load_model
-from plyground.models.torch_evaluator import network_of
+from plyground.models.torch import network_of
 from plyground.networks.network import Network
-from plyground.records.stream import GameStream
 from plyground.pipelines import run as runner
-from plyground.stages.params_file import parse_params, preset_document, presets
+from plyground.pipelines.params_file import parse_params, preset_document, presets
+from plyground.records.dataset import GameStream
 
 pytestmark = pytest.mark.slow
 TINY = set_options(
@@ -82,7 +82,7 @@ def test_without_stockfish_the_first_stage_says_so(cli, empty_project):
 def test_the_tutorial_learns_a_style_without_stockfish(cli, chess, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", lambda _: "quit")
-    monkeypatch.setattr("plyground.players.programs.Program", None)
+    monkeypatch.setattr("plyground.players.engine.EngineProcess", None)
     (tmp_path / "my_games.pgn").write_text("".join(export_of_a_creature_of_habit(120)))
     tutorial = (REPOSITORY / "docs" / "chess-style.md").read_text()
     for command in re.findall(r"^plyground (.+)", tutorial.split("## ", 2)[1], re.MULTILINE):
@@ -130,7 +130,7 @@ def test_the_twelve_block_network_learns(chess, records):
     params = parse_params(preset_document("knightmare", pipeline="chess"), "knightmare")
     stream = GameStream(chess, params.network.encoding, [records], 0.001, legal_only=True)
     examples = next(stream.pools(np.random.default_rng(0))).take(np.arange(5, 160, 21))
-    batch = turned(examples, chess.symmetries_for("pieces"), np.zeros(8, np.int64), (17, 8, 8))
+    batch = to_batch(examples, chess.symmetries_for("pieces"), np.zeros(8, np.int64), (17, 8, 8))
     torch.manual_seed(0)
     network = Network(params.network, (17, 8, 8), chess.actions, chess.move_routes)
     optimiser, losses = torch.optim.Adam(network.parameters(), 1e-3), []

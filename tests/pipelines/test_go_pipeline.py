@@ -6,8 +6,8 @@ from support import mlflow_runs, set_options, shell, steps_of
 
 import plyground
 from plyground.pipelines import run as runner
-from plyground.stages.go.layout import CHECKPOINTS
-from plyground.stages.params_file import as_text, parse_params, parse_yaml, preset_document, presets
+from plyground.pipelines.params_file import as_text, parse_params, parse_yaml, preset_document, presets
+from plyground.reports.go_findings import CHECKPOINTS
 
 pytestmark = pytest.mark.slow
 EXAM = "{levels: [1], games: 2, simulations: 1}"
@@ -40,7 +40,9 @@ def test_the_whole_chain_from_gnu_gos_own_games(cli, gnugo, go9, empty_project, 
     client, (run,) = mlflow_runs(empty_project)
     assert (run.info.status, steps_of(client, run, "distil/game_length")) == ("FINISHED", [1, 2])
     assert run.data.metrics.keys() >= {"gnugo/by_level", *(f"gnugo/{name}" for name in CHECKPOINTS)}
-    assert {"report/ladder", "report/duels.json"} <= {item.path for item in client.list_artifacts(run.info.run_id, "report")}
+    assert {"report/ladder", "report/duels.json"} <= {
+        item.path for item in client.list_artifacts(run.info.run_id, "report")
+    }
 
     ran, run_stage = [], runner.run_stage
     monkeypatch.setattr(runner, "run_stage", lambda *given: (ran.append(" ".join(given[2:])), run_stage(*given)))

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -27,25 +28,22 @@ from support import (
 )
 
 import plyground
+from plyground.learning.alphazero import alphazero
 from plyground.models.devices import resolve_device
 from plyground.models.evaluators import search_for
 from plyground.models.folder import find_model, load_model
-from plyground.records.shards import read_shard, shards_in
-from functools import partial
-from plyground.learning.alphazero import alphazero
 from plyground.pipelines import run as runner
-from plyground.pipelines.alphazero import ALPHAZERO
-from plyground.pipelines.layout import REPORT
+from plyground.pipelines.alphazero import ALPHAZERO, read_findings
+from plyground.pipelines.champion import challenge
+from plyground.pipelines.layout import REPORT, Layout
+from plyground.pipelines.params import Params
+from plyground.pipelines.params_file import apply_overrides, preset_document, read_document
+from plyground.records.shards import read_shard, shards_in
 from plyground.reports.alphazero import alphazero_report
+from plyground.reports.alphazero_findings import warnings_for
+from plyground.studies.storage import Storage
 from plyground.system.seeds import derive_seed
 from plyground.system.workers import Workers
-from plyground.stages.champion import challenge
-from plyground.stages.layout import Layout
-from plyground.stages.params import Params
-from plyground.stages.params_file import apply_overrides, preset_document, read_document
-from plyground.stages.report.findings import read_findings
-from plyground.stages.report.health import warnings_for
-from plyground.studies.storage import Storage
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store
 
@@ -396,7 +394,7 @@ def test_the_report_says_whether_the_agent_still_improves(finished, last_score, 
 def test_every_match_of_the_pipeline_uses_the_device(project, monkeypatch):
     """The GPU is pretended: its searches are recorded, and then run on the CPU."""
     devices = []
-    monkeypatch.setattr("plyground.models.torch_evaluator.device_count", lambda _: 1)
+    monkeypatch.setattr("plyground.models.torch.device_count", lambda _: 1)
     monkeypatch.setattr(
         "plyground.players.player.search_for",
         lambda game, model, device, *rest: devices.append(device) or search_for(game, model, "cpu", *rest),

@@ -16,7 +16,7 @@ import plyground
 from plyground.models.folder import load_model
 from plyground.pipelines import fingerprints, prepare
 from plyground.pipelines import run as runner
-from plyground.stages.params_file import read_params
+from plyground.pipelines.params_file import read_params
 from plyground.system.files import digest_path
 
 pytestmark = pytest.mark.slow

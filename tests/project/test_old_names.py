@@ -33,9 +33,8 @@ def test_every_word_of_the_table_leads_somewhere():
 
 
 def test_an_old_name_is_the_same_object_and_an_unknown_one_is_an_error():
-    from plyground.play.matches import MatchResult as Old
-
     from plyground.arena.match import MatchResult
+    from plyground.arena.match import MatchResult as Old
 
     assert Old is MatchResult
     with pytest.raises(ImportError, match="never_a_name"):

@@ -12,7 +12,7 @@ from chess_oracle import names_of, pgn_of, random_board
 from support import FIXTURES
 
 import plyground
-from plyground.games.scores import value_of
+from plyground.games.tactics import centipawns_to_value
 from plyground.protocols.uci import SearchThread, UciEngine
 from plyground.records.shards import read_shard
 from plyground.self_play import labelling
@@ -118,7 +118,7 @@ def test_labelling_outlives_a_dying_engine_and_resumes(chess, cli, games, tmp_pa
         board.pop()
         position = chess.position(" ".join(names_of(board)))
         assert position.move_name(record.policy_moves[-1][0]) == min(map(str, board.legal_moves))
-        assert record.values == pytest.approx([value_of(10 * ply) for ply in range(12)])
+        assert record.values == pytest.approx([centipawns_to_value(10 * ply) for ply in range(12)])
 
 
 @pytest.mark.slow

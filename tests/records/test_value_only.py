@@ -10,12 +10,12 @@ from chess_oracle import random_board
 from plyground import UserError
 from plyground.formats.books import BookSettings, build_book
 from plyground.games.position import start_position
+from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.export import random_model
 from plyground.learning.losses import move_loss
-from plyground.learning.prediction import top_1_accuracy
 from plyground.learning.settings import SupervisedSettings
 from plyground.learning.supervised import train_on_records
-from plyground.networks.settings import NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 from plyground.records.examples import examples_from
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards

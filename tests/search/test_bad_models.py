@@ -10,13 +10,13 @@ import torch
 import plyground
 from plyground.learning.export import _as_model, export
 from plyground.learning.trainer import trainable
-from plyground.models.evaluators import OnnxEvaluator, new_evaluator, rounding_errors
+from plyground.models.evaluators import new_evaluator, rounding_errors
 from plyground.models.folder import find_model, load_model
+from plyground.models.onnx import OnnxEvaluator
 from plyground.players.kinds import player_with
-from plyground.search.alphabeta.searcher import AlphaBeta
-from plyground.search.budget import Budget
-from plyground.search.guided import GuidedSearch
-from plyground.search.settings import PuctSettings
+from plyground.search.alphabeta.driver import AlphaBeta
+from plyground.search.batching import GuidedSearch
+from plyground.search.settings import Budget, PuctSettings
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,6 @@ def test_rounding_errors_late_in_the_game_are_seen(connect4, model):
 
 
 def test_int8_on_a_gpu_says_that_it_is_float32(connect4, model, monkeypatch, capsys):
-    monkeypatch.setattr("plyground.models.torch_evaluator.TorchEvaluator", lambda model, device, half: (device, half))
+    monkeypatch.setattr("plyground.models.torch.TorchEvaluator", lambda model, device, half: (device, half))
     assert new_evaluator.__wrapped__(connect4, model, "cuda", "int8") == ("cuda", False)
     assert "int8 runs only on a CPU" in capsys.readouterr().err

@@ -12,13 +12,13 @@ from chess_oracle import names_of, pgn_of, random_board
 from support import FIXTURES
 
 import plyground
-from plyground.formats.books import load_book
 from plyground.games.check import planes_of
-from plyground.games.chess import tactics
-from plyground.games.scores import value_of
-from plyground.models.evaluators import OnnxEvaluator, quickest_precision, rounding_errors
-from plyground.search.alphabeta.deepening import best_move
-from plyground.search.alphabeta.searcher import AlphaBeta
+from plyground.games.chess import evaluation as tactics
+from plyground.games.tactics import centipawns_to_value
+from plyground.models.evaluators import quickest_precision, rounding_errors
+from plyground.models.onnx import OnnxEvaluator
+from plyground.players.book import load_book
+from plyground.search.alphabeta.driver import AlphaBeta, best_move
 from plyground.search.alphabeta.stack import WON
 
 ALPHA_BETAS = ("alphabeta:model=nnue", "alphabeta:model=hybrid", "minimax:selective=on")
@@ -70,7 +70,7 @@ def test_the_incremental_integers_agree_with_the_float_network(chess):
             search.score(position, 1, moves=[move])
             static = search.search.stack.frames["static"][len(after.moves)]
             if not np.isnan(static):
-                errors.append(abs(value_of(static) - floats(planes_of(after, "views")[None])[1][0]))
+                errors.append(abs(centipawns_to_value(static) - floats(planes_of(after, "views")[None])[1][0]))
     assert len(errors) > 200
     assert max(errors) < 0.03
 
@@ -80,7 +80,7 @@ def test_int8_is_used_only_where_it_agrees_with_float32(chess, name, monkeypatch
     model = plyground.player(chess, f"policy:model={name}").model
     assert min(rounding_errors(chess, model, OnnxEvaluator(model, int8=True))) > 0
     assert quickest_precision(chess, model, "cpu") == "int8"
-    monkeypatch.setattr("plyground.models.evaluators.MOST_VALUE_ERROR", 0)
+    monkeypatch.setattr("plyground.models.evaluators.MAX_VALUE_ERROR", 0)
     assert quickest_precision.__wrapped__(chess, model, "cpu") == "float32"
 
 

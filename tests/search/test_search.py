@@ -6,16 +6,14 @@ from numba import njit
 from support import perfect_result, random_game
 
 import plyground
-from plyground.games.scores import centipawns_of
-from plyground.models.evaluators import OnnxEvaluator
-from plyground.records.solved import read_solved
-from plyground.search.alphabeta.deepening import best_move, solve_moves
-from plyground.search.alphabeta.searcher import AlphaBeta
+from plyground.games.tactics import value_to_centipawns
+from plyground.models.onnx import OnnxEvaluator
+from plyground.records.position_files import read_solved
+from plyground.search.alphabeta.driver import AlphaBeta, best_move, solve_moves
 from plyground.search.alphabeta.stack import WON
-from plyground.search.budget import Budget
-from plyground.search.guided import GuidedSearch
-from plyground.search.result import pick, with_temperature
-from plyground.search.settings import PuctSettings
+from plyground.search.batching import GuidedSearch
+from plyground.search.mcts import pick, with_temperature
+from plyground.search.settings import Budget, PuctSettings
 
 PLAIN = PuctSettings(proofs=False, first_play_reduction=None)
 
@@ -108,7 +106,7 @@ def test_pruning_does_not_change_the_minimax_score(connect4):
         if position.finished:
             return position.result * (WON - len(position.moves))
         if depth == 0:
-            return centipawns_of(evaluate(position.state))
+            return value_to_centipawns(evaluate(position.state))
         return max(-unpruned(position.after(move), depth - 1) for move in position.legal_moves)
 
     for seed in range(5):

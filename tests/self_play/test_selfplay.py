@@ -7,18 +7,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from plyground.games.canonical import Viewer
 from plyground.games.position import Position
-from plyground.models.evaluators import OnnxEvaluator, new_evaluator, rounding_errors
+from plyground.games.symmetries import Encoder
+from plyground.models.evaluators import new_evaluator, rounding_errors
+from plyground.models.onnx import OnnxEvaluator
 from plyground.records.record import GameRecord
-from plyground.records.statistics import describe
-from plyground.search.chance import log_gamma_draw
-from plyground.search.guided import GuidedSearch
+from plyground.records.statistics import game_statistics
+from plyground.search.batching import GuidedSearch
 from plyground.search.gumbel import gumbel_draw
-from plyground.search.tree import CURSOR, ROOT
+from plyground.search.sampling import log_gamma_draw
+from plyground.search.tree import ROOT, TREE_INFO
 from plyground.self_play import selfplay
-from plyground.self_play.batched import Simul
-from plyground.self_play.selfplay import SelfPlay, play_games, self_play, style_of
+from plyground.self_play.batched import BatchedSelfPlay
+from plyground.self_play.selfplay import SelfPlay, config_of, play_games, self_play
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.workers import Workers
 
@@ -39,8 +40,8 @@ def turns_of(game, evaluator, positions, **settings):
     job = SelfPlay(game, None, SelfPlaySettings(**PLAIN | settings), 0)
     search = GuidedSearch(game, "stones", evaluator, 1)
     cells, moves, planes, flat, contents, keys = search.viewer
-    search.viewer = Viewer(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
-    simul = Simul(game, search, job.settings, style_of(job), len(positions))
+    search.viewer = Encoder(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
+    simul = BatchedSelfPlay(game, search, job.settings, config_of(job), len(positions))
     for seed, position in enumerate(reversed(positions)):
         simul.seat(position, seed)
     while simul.is_busy:
@@ -90,7 +91,7 @@ def test_moves_are_drawn_by_their_visits_to_the_power_of_one_over_the_temperatur
 
 @pytest.mark.parametrize("shape", [0.03, 1, 7])
 def test_the_noise_has_the_gamma_distribution(shape):
-    (owner,) = np.zeros(1, CURSOR).view(np.recarray)
+    (owner,) = np.zeros(1, TREE_INFO).view(np.recarray)
     assert stats.kstest([log_gamma_draw(owner, shape) for _ in range(2000)], stats.loggamma(shape).cdf).pvalue > 0.001
 
 
@@ -197,6 +198,6 @@ def test_games_lost_by_an_early_pass_are_counted(go9, connect4):
     late = record(
         " ".join(f"{go9.move_names[point]} {go9.move_names[80 - point]}" for point in range(21)) + " pass pass"
     )
-    figures = describe(go9, [lost_by_black, lost_by_white, won_by_the_passer, late])
+    figures = game_statistics(go9, [lost_by_black, lost_by_white, won_by_the_passer, late])
     assert figures["early_pass_losses"] == 0.5
-    assert "early_pass_losses" not in describe(connect4, [GameRecord(moves=[0])])
+    assert "early_pass_losses" not in game_statistics(connect4, [GameRecord(moves=[0])])

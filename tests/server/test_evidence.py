@@ -7,16 +7,16 @@ from simulated_studies import confirmations
 
 import plyground
 from plyground.stats.elo import Pairing, fit_ratings
-from plyground.stats.means import Mean
+from plyground.stats.intervals import Mean
 from plyground.stats.sprt import SequentialTest
-from plyground.studies.confirmation import weigh
+from plyground.studies.confirm import compare_settings
 from plyground.studies.trials import Result
 
 
 @pytest.mark.parametrize("kind", ["play", "training"])
 @pytest.mark.slow
 def test_of_200_studies_few_confirm_nothing_and_most_find_a_gain(kind, monkeypatch):
-    monkeypatch.setattr("plyground.studies.ledger.RANDOM_TRIALS", 1000)  # quicker, and no kinder, than TPE
+    monkeypatch.setattr("plyground.studies.storage.RANDOM_TRIALS", 1000)  # quicker, and no kinder, than TPE
     assert np.mean(confirmations(kind, 0.0, 200)) <= 0.1
     assert np.mean(confirmations(kind, 0.1, 200)) >= 0.8
 
@@ -57,13 +57,13 @@ def replays(scores_by_setting):
     ],
 )
 def test_thin_evidence_confirms_nothing(scores, games, confirmed):
-    arms = weigh(replays(scores), [{"key": key} for key in range(len(scores))], games)
+    arms = compare_settings(replays(scores), [{"key": key} for key in range(len(scores))], games)
     assert [arm.is_clearly_ahead for arm in arms] == confirmed
 
 
 def test_a_grid_is_ranked_and_every_pair_counts_as_a_comparison():
     scores, settings = [[0.3, 0.34, 0.32], [0.7, 0.74, 0.78], [0.68, 0.72, 0.76]], [{"key": key} for key in range(3)]
-    arms = weigh(replays(scores), settings, 10_000, ranked=True)
+    arms = compare_settings(replays(scores), settings, 10_000, ranked=True)
     assert [(arm.setting["key"], arm.is_clearly_behind) for arm in arms] == [(1, False), (2, False), (0, True)]
     expected = stats.ttest_ind(scores[2], scores[1], equal_var=False).confidence_interval(1 - 0.05 / 3)
     assert arms[1].figures["gain_high"] == pytest.approx(expected.high)

@@ -23,7 +23,7 @@ from browser import (
 from support import FIXTURES, TICTACTOE, TINY, set_options
 
 import plyground
-from plyground.cli.web import export_site
+from plyground.cli.play import export_site
 from plyground.formats.filters import Filters
 from plyground.formats.sgf import read_game
 from plyground.games.position import Position

@@ -10,11 +10,11 @@ from browser import built_front_end, chromium, hosted, visit
 from support import REPOSITORY, shell
 
 import plyground
-from plyground.games.canonical import new_viewer
-from plyground.games.check import _inspect
+from plyground.games.check import _encode_and_evaluate
 from plyground.games.go.planes import FORBIDDEN
+from plyground.games.symmetries import new_encoder
 from plyground.models.folder import find_model, load_model
-from plyground.networks.settings import NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 from plyground.players.kinds import player_with
 from plyground.server.site import BROWSER_GAMES
 
@@ -49,11 +49,11 @@ def checksum(words):
 def random_games(name):
     """What the page is told, what it should answer, a position from each game, and how often superko went past ko."""
     game, rng = plyground.game(name), np.random.default_rng(0)
-    viewer, told, answers, samples, long_cycles = new_viewer(game, game.default_encoding), [], [], [], 0
+    viewer, told, answers, samples, long_cycles = new_encoder(game, game.default_encoding), [], [], [], 0
     for number in range(GAMES):
         line, legal, planes = [game.position(GO_STARTS[number % len(GO_STARTS)] if name == "go9" else "start")], [], []
         while not (position := line[-1]).finished:
-            _inspect(game.rules, viewer, position.line)
+            _encode_and_evaluate(game.rules, viewer, position.line)
             legal.append(checksum(position.legal_moves))
             planes.append(checksum(viewer.planes.view(np.uint32).ravel()))
             if name == "go9":

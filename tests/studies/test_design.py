@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from plyground.stages.params import Params
+from plyground.pipelines.params import Params
 from plyground.studies.design import design_study
 from plyground.studies.trials import Result
 

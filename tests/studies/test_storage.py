@@ -5,8 +5,8 @@ import socket
 import pytest
 from simulated_studies import simulated_design
 
-from plyground.stages.params import Params
-from plyground.stages.params_file import params_for_command
+from plyground.pipelines.params import Params
+from plyground.pipelines.params_file import params_for_command
 from plyground.studies.design import design_study
 from plyground.studies.storage import Storage, TrialQueue
 from plyground.studies.sweep import run_study

@@ -12,7 +12,7 @@ from promises import assert_promised_keys
 from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, shell, study_trials, wait_until
 
 import plyground
-from plyground.stages.params_file import read_params
+from plyground.pipelines.params_file import read_params
 
 pytestmark = pytest.mark.slow
 

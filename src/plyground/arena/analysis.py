@@ -8,10 +8,10 @@ import numpy as np
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.players.player import Decision, Player
-from plyground.records.solved import Solved
-from plyground.search.alphabeta.deepening import solve_moves
-from plyground.search.budget import Budget
+from plyground.records.position_files import Solved
+from plyground.search.alphabeta.driver import solve_moves
 from plyground.search.rollout import rollout_search
+from plyground.search.settings import Budget
 from plyground.stats.intervals import Estimate, mean_with_interval
 from plyground.system.seeds import generator
 from plyground.system.workers import Workers

@@ -39,7 +39,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Turn game files into records. Repeated games are dropped."""
-    from plyground.formats.importing import format_for, import_games
+    from plyground.formats.importing import import_games
+    from plyground.formats.kinds import format_for
     from plyground.system.workers import Workers
 
     limits = {"min_rating": min_rating, "max_rating": max_rating, "min_time": min_time, "max_time": max_time}
@@ -113,9 +114,9 @@ def train(
     """Train a model on records. --set takes the chess pipeline's `network`, `train`, `seed` and `device`."""
     from plyground.models.devices import explain_device, resolve_device
     from plyground.models.folder import load_model, results_beside
+    from plyground.pipelines.chess_params import parent_in, training_job
+    from plyground.pipelines.store import locate_model
     from plyground.records.shards import check_unused
-    from plyground.stages.store import locate_model
-    from plyground.stages.training_job import parent_in, training_job
     from plyground.system.files import write_json
 
     check_unused(out)

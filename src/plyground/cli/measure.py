@@ -122,7 +122,7 @@ def puzzles(
 ) -> None:
     """Count the chess puzzles that a player solves, by their ratings."""
     from plyground.arena.puzzles import puzzle_accuracy
-    from plyground.formats.puzzle_files import read_puzzles
+    from plyground.formats.puzzles import read_puzzles
     from plyground.system.workers import Workers
 
     solver = plyground.player("chess", player)
@@ -145,7 +145,7 @@ def analyse(
 ) -> None:
     """Print a player's move, value and policy for each position."""
     from plyground.arena.analysis import analyse
-    from plyground.records.position_list import read_positions
+    from plyground.records.position_files import read_positions
     from plyground.system.workers import Workers
 
     analyst = plyground.player(game, player)
@@ -191,9 +191,9 @@ def bench(
     """Measure the speed of self-play and of plain MCTS on this machine."""
     from plyground.arena.speed import measure_speed
     from plyground.models.folder import load_model, shipped_models
-    from plyground.networks.settings import NetworkSettings
+    from plyground.networks.kinds import NetworkSettings
+    from plyground.pipelines.store import locate_model
     from plyground.self_play.settings import SelfPlaySettings
-    from plyground.stages.store import locate_model
     from plyground.system.workers import Workers
 
     loaded = plyground.game(game)
@@ -223,7 +223,7 @@ def perft(
     as_json: AsJson = False,
 ) -> None:
     """Count the legal move sequences of a given length."""
-    from plyground.games.perft import perft
+    from plyground.games.check import perft
 
     loaded = plyground.game(game)
     nodes = perft(loaded.position(position, loaded.start_with(komi=komi, handicap=handicap)), depth, count_finished)

@@ -32,7 +32,7 @@ def init(
     overrides: Overrides = None,
 ) -> None:
     """Write a git and DVC project, ready for `dvc repro`."""
-    from plyground.stages.project import create_project
+    from plyground.pipelines.project import create_project
 
     create_project(folder, preset, overrides or [], pipeline or Pipeline.MAIN)
     say(f"Made {folder}. Go there and run 'dvc repro'.")
@@ -47,8 +47,8 @@ def run(
 
     The parameters are the preset's, or else those of params.yaml, or else the defaults. A stopped run resumes.
     """
-    from plyground.stages.params_file import params_for_pipeline
-    from plyground.stages.runner import run_pipeline
+    from plyground.pipelines.params_file import params_for_pipeline
+    from plyground.pipelines.run import run_pipeline
 
     if not run_pipeline(params_for_pipeline(pipeline, preset, overrides or []), Path()):
         say("Every stage is up to date.")
@@ -56,21 +56,21 @@ def run(
 
 def preset(name: Annotated[str, Argument(help=PRESETS)]) -> None:
     """Rewrite params.yaml with a preset, keeping a backup."""
-    from plyground.stages.project import switch_preset
+    from plyground.pipelines.project import switch_preset
 
     switch_preset(Path(), name)
 
 
 def apply(file: Annotated[Path, Argument(help="Such as a study's best.yaml.")]) -> None:
     """Merge a file of parameters into params.yaml, keeping a backup."""
-    from plyground.stages.project import apply_file
+    from plyground.pipelines.project import apply_file
 
     apply_file(Path(), file)
 
 
 def ready() -> None:
     """Check params.yaml, and repair whatever stops DVC after a crash or an upgrade."""
-    from plyground.stages.project import make_ready
+    from plyground.pipelines.project import make_ready
 
     make_ready(Path())
 
@@ -86,7 +86,7 @@ def ui(
     port: Annotated[int | None, Option(min=1, max=65535, help="By default 5000, or the next free one.")] = None,
 ) -> None:
     """Open this project's runs in MLflow, on 127.0.0.1."""
-    from plyground.stages.store import project_store
+    from plyground.pipelines.store import project_store
 
     store = project_store()
     if store.is_server:
@@ -107,7 +107,7 @@ def _first_free_port() -> int:
 def stage(name: str, argument: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage of dvc.yaml, such as `selfplay g01`."""
     follow_dvc(Path())
-    from plyground.stages.params_file import read_project_params
-    from plyground.stages.runner import run_stage
+    from plyground.pipelines.params_file import read_project_params
+    from plyground.pipelines.run import run_stage
 
     run_stage(read_project_params(Path()), Path(), name, argument)

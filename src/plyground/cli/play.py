@@ -108,9 +108,9 @@ def serve(
 ) -> None:
     """Play in a browser, against the shipped models and those trained in this folder."""
     from plyground.games.registry import BUILT_IN
-    from plyground.server.answers import compile_all
     from plyground.server.app import new_server
     from plyground.server.catalogue import Catalogue
+    from plyground.server.endpoints import compile_all
     from plyground.server.runs import project_runs, shipped_runs
     from plyground.server.site import front_end
 

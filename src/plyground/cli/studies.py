@@ -37,7 +37,7 @@ def sweep(
     out = _relative_to(project, out)
     plan = _relative_to(project, plan)
     _enter(project)
-    from plyground.stages.params_file import params_for_command
+    from plyground.pipelines.params_file import params_for_command
     from plyground.studies.design import design_grid, design_study
     from plyground.system.files import write_json
 
@@ -90,7 +90,7 @@ def compare(
 
     Every model searches as the `evaluate` section says. For example, --set evaluate.simulations=100 changes that.
     """
-    from plyground.stages.params_file import params_for_command
+    from plyground.pipelines.params_file import params_for_command
     from plyground.studies.compare import compare
 
     found = compare(params_for_command(None, overrides or []), runs, games, seed)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from plyground.formats.filters import parse_rating
 from plyground.formats.labels import RESULT_WORDS, TAGS, Cells, Row, is_evaluation, is_missing, split_moves, unit_of
-from plyground.games.chess.san import pattern_of
-from plyground.records.tables import FEN
+from plyground.games.chess.notation import pattern_of
+from plyground.records.position_files import FEN
 
 SAMPLE_ROWS = 1000
 ENGINE = r"(?:stockfish|sf|engine)\d*"

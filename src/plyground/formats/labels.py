@@ -12,7 +12,7 @@ from typing import NamedTuple
 from plyground.formats.filters import ChessFilters, RejectedError, parse_rating
 from plyground.formats.pgn import TAG, BadMoveError, PgnText, position_of, read_game, replay_moves
 from plyground.games.game import Game
-from plyground.games.scores import value_of
+from plyground.games.tactics import centipawns_to_value
 from plyground.records.record import GameRecord
 from plyground.system.errors import excerpt
 
@@ -202,7 +202,7 @@ def read_evaluation(text: str, unit: str) -> float:
         raise RejectedError("ambiguous evaluation", detail)
     if unit == "value":
         return number
-    return value_of(100 * number if unit == "pawns" else number)
+    return centipawns_to_value(100 * number if unit == "pawns" else number)
 
 
 def _normalise(text: str) -> str:

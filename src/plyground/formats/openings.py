@@ -9,7 +9,7 @@ from plyground.formats.kinds import format_for, importable_games
 from plyground.formats.sources import open_all
 from plyground.games.game import Game
 from plyground.games.position import START, Position
-from plyground.records.position_list import MAX_POSITIONS, read_positions
+from plyground.records.position_files import MAX_POSITIONS, read_positions
 from plyground.system.errors import UserError
 
 

@@ -14,11 +14,10 @@ from plyground.formats.sources import CUT_OFF, LENGTH_LIMIT, MAX_LENGTH, Lines
 from plyground.games.chess.board import WHITE
 from plyground.games.chess.fen import START as START_FEN
 from plyground.games.chess.fen import as_fen
-from plyground.games.chess.san import AMBIGUOUS, pattern_of, play_patterns
+from plyground.games.chess.notation import AMBIGUOUS, pattern_of, play_patterns
 from plyground.games.game import Game
-from plyground.games.line import empty_line
-from plyground.games.position import START, Position, start_position
-from plyground.games.scores import value_of
+from plyground.games.position import START, Position, empty_line, start_position
+from plyground.games.tactics import centipawns_to_value
 from plyground.records.record import AGREEMENT, ENDED_BY_RULES, RESIGNATION, GameRecord
 from plyground.system.errors import UserError, excerpt
 
@@ -291,7 +290,7 @@ def _white_value(mate: str, whole: str, rest: str) -> float:
     """An `%eval` from -1 to 1. Lichess writes pawns, as `0.25`. ChessBase writes centipawns and a depth, as `25,18`."""
     if mate:
         return -1.0 if "-" in whole else 1.0
-    return value_of(int(whole) if rest == "," else 100 * float(whole + rest))
+    return centipawns_to_value(int(whole) if rest == "," else 100 * float(whole + rest))
 
 
 def _white_result(line: MainLine, by_rules: int | None) -> tuple[float | None, str]:

@@ -9,7 +9,7 @@ from plyground.formats.filters import RejectedError, parse_rating
 from plyground.formats.labels import Row, is_puzzle, moves_of, replay_from_fen, split_moves
 from plyground.formats.sources import files_in, open_all
 from plyground.formats.tables import Table, rows_in
-from plyground.games.chess.san import read_move
+from plyground.games.chess.notation import read_move
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.system.console import say

@@ -17,11 +17,9 @@ from plyground.formats.filters import Filters, RejectedError, parse_rating
 from plyground.formats.format import Entry, Format
 from plyground.formats.sources import LENGTH_LIMIT, MAX_LENGTH, Source, blocks_of
 from plyground.games.game import Game
-from plyground.games.go.counting import blacks_lead
+from plyground.games.go.notation import COORDINATES, Setup, parse_komi, star_points
 from plyground.games.go.points import SIZE
-from plyground.games.go.rules import BLACK, PASS, WHITE
-from plyground.games.go.setups import Setup, parse_komi, star_points
-from plyground.games.go.sgf_writer import COORDINATES
+from plyground.games.go.rules import BLACK, PASS, WHITE, blacks_lead
 from plyground.games.position import start_position
 from plyground.records.record import ENDED_BY_RULES, RESIGNATION, GameRecord
 from plyground.system.errors import UserError

@@ -31,10 +31,10 @@ from plyground.formats.sources import (
     reading,
     text_of,
 )
-from plyground.games.chess.san import pattern_of
+from plyground.games.chess.notation import pattern_of
 from plyground.games.game import Game
+from plyground.records.position_files import FEN, SEPARATORS, SNIFFED_LENGTH, separator_of, split_cells
 from plyground.records.record import GameRecord
-from plyground.records.tables import FEN, SEPARATORS, SNIFFED_LENGTH, separator_of, split_cells
 from plyground.system.errors import UserError
 
 EPD_OPERATION = re.compile(r'(?:^|;)\s*([A-Za-z]\w*)\s+("[^"]*"|[^;]*)')

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from plyground.models.evaluators import OnnxEvaluator
 from plyground.models.folder import Model
+from plyground.models.onnx import OnnxEvaluator
 from plyground.records.examples import Examples
 from plyground.records.record import GameRecord
-from plyground.stats.intervals import Estimate, Z
+from plyground.stats.intervals import Z_95, Estimate
 from plyground.system.errors import UserError
 
 
@@ -36,5 +36,5 @@ def top_1_accuracy(
     share = float(hits.sum() / positions.sum())
     if len(tallies) < 2:
         return Estimate(share, 0.0, 1.0)
-    margin = float(Z * np.std(hits - share * positions, ddof=1) * len(hits) ** 0.5 / positions.sum())
+    margin = float(Z_95 * np.std(hits - share * positions, ddof=1) * len(hits) ** 0.5 / positions.sum())
     return Estimate(share, max(0.0, share - margin), min(1.0, share + margin))

@@ -20,17 +20,15 @@ from typing import NamedTuple
 from plyground.arena.match import MatchResult, play_match
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.learning.schedule import peak_learning_rate
+from plyground.learning.optimiser import peak_learning_rate
 from plyground.learning.settings import TrainSettings
 from plyground.models.devices import Device
 from plyground.models.folder import Model
-from plyground.players.kinds import network_player
+from plyground.players.mcts import PlaySettings, network_player
 from plyground.players.player import Player
-from plyground.players.specs import PlaySettings
 from plyground.records.shards import write_shards
-from plyground.records.statistics import describe
-from plyground.self_play.allowance import Allowance
-from plyground.self_play.selfplay import SelfPlay, self_play
+from plyground.records.statistics import game_statistics
+from plyground.self_play.selfplay import ComputeBudget, SelfPlay, self_play
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.workers import Workers
 
@@ -85,7 +83,7 @@ def alphazero(
         yield Generation(model, played | trained, matches)
 
 
-def play(job: SelfPlay, folder: Path, workers: Workers, budget: Allowance | None = None) -> Figures:
+def play(job: SelfPlay, folder: Path, workers: Workers, budget: ComputeBudget | None = None) -> Figures:
     """Let the job's model play itself, write the games to `folder`, and return figures that describe them.
 
     Games need variety, or the network would only ever see the lines that it already likes. So noise is added to the
@@ -94,7 +92,7 @@ def play(job: SelfPlay, folder: Path, workers: Workers, budget: Allowance | None
     """
     records, speed = self_play(job, workers, f"{generation_name(job.generation)} self-play", budget)
     write_shards(folder, job.game, records)
-    return describe(job.game, records) | speed
+    return game_statistics(job.game, records) | speed
 
 
 def train(

@@ -8,11 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Ints
-from plyground.games.symmetries import Symmetries
-from plyground.records.examples import Examples
-from plyground.records.quiet import Quiet
-from plyground.records.stream import GameStream
+from plyground.games.compiling import Ints
+from plyground.games.game import Symmetries
+from plyground.records.dataset import GameStream
+from plyground.records.examples import Examples, QuietPositions
 
 
 class Batch(NamedTuple):
@@ -47,7 +46,7 @@ def to_batch(examples: Examples, symmetries: Symmetries, choices: Ints, shape: t
     )
 
 
-def quiet_to_batch(positions: Quiet) -> Batch:
+def quiet_to_batch(positions: QuietPositions) -> Batch:
     """Quiet positions, which are stored as bitboards, as a batch whose only targets are values."""
     bits = np.unpackbits(np.ascontiguousarray(positions["sets"]).view(np.uint8), bitorder="little")
     planes = torch.from_numpy(bits).float().reshape(len(positions), -1, 8, 8)

@@ -28,11 +28,10 @@ from plyground.learning.trainer import ModelAndCurve, Setup, Trained, TrainingMo
 from plyground.learning.trajectories import Trajectory, TrajectoryJob, collect_trajectories
 from plyground.models.devices import Device
 from plyground.models.folder import Model
-from plyground.records.plies import plies_of
+from plyground.records.dataset import GameStream
 from plyground.records.record import GameRecord
-from plyground.records.replay import replay
+from plyground.records.replay import plies_of, replay
 from plyground.records.statistics import early_pass_losses
-from plyground.records.stream import GameStream
 from plyground.system.workers import Workers
 
 

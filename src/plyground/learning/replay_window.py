@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, Dataset
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.games.game import Game
 from plyground.learning.batches import Batch, draw_by_weight, to_batch
 from plyground.learning.losses import AlphaZeroModule

@@ -26,8 +26,8 @@ from plyground.learning.trainer import ModelAndCurve, Setup, Trained, logged_fig
 from plyground.models.devices import Device
 from plyground.models.folder import Model
 from plyground.models.quantise import with_int8
+from plyground.records.dataset import GameStream
 from plyground.records.record import GameRecord
-from plyground.records.stream import GameStream
 from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.files import atomic, digest, digest_path, remove

@@ -30,7 +30,7 @@ from plyground.learning.export import DIVERGED, export
 from plyground.learning.settings import OptimiserSettings
 from plyground.models.devices import Device
 from plyground.models.folder import Model
-from plyground.models.torch_evaluator import network_of
+from plyground.models.torch import network_of
 from plyground.networks.network import Network
 from plyground.system.console import progress, say
 from plyground.system.errors import UserError

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from math import ceil
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.games.game import Game
 from plyground.games.position import start_position
 from plyground.models.devices import Device
 from plyground.models.folder import Model
-from plyground.players.player import Decision, PolicyPlayer
-from plyground.players.specs import PolicySpec
+from plyground.players.player import Decision
+from plyground.players.policy import PolicyPlayer, PolicySpec
 from plyground.records.record import GameRecord
 from plyground.self_play.openings import training_start
 from plyground.system.seeds import generator

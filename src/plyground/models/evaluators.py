@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from plyground.games.arrays import Floats
 from plyground.games.check import planes_of
+from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
 from plyground.models.onnx import OnnxEvaluator
+from plyground.search.batching import GuidedSearch
 from plyground.search.evaluator import Evaluator, evaluate_checked
-from plyground.search.guided import GuidedSearch
 from plyground.system.console import say
 
 KINDS: dict[str, Any] = {

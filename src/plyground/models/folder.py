@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plyground.games.game import Game
-from plyground.networks.settings import NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.files import atomic, digest, read_json
 from plyground.system.settings import Settings

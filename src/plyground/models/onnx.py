@@ -4,7 +4,7 @@ from typing import Self
 
 import onnxruntime
 
-from plyground.games.arrays import Floats
+from plyground.games.compiling import Floats
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
 

@@ -10,7 +10,7 @@ from typing import Any
 import onnx
 from onnxruntime import quantization
 
-from plyground.games.arrays import Floats
+from plyground.games.compiling import Floats
 from plyground.models.folder import INT8, Model
 from plyground.system.files import digest
 

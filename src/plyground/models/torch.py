@@ -5,7 +5,7 @@ from typing import Self
 import safetensors.torch
 import torch
 
-from plyground.games.arrays import Floats
+from plyground.games.compiling import Floats
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
 from plyground.networks.network import Network

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.networks.kinds import NetworkSettings
 
 DENSE_CHANNELS = 16

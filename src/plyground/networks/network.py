@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import torch
 from torch import Tensor, nn
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.networks.heads import NoPolicy, Shape
 from plyground.networks.kinds import KINDS, NetworkSettings
 

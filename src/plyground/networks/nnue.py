@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.networks.heads import Heads, NoPolicy, Shape
 from plyground.networks.kinds import NetworkSettings
 

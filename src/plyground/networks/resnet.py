@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.networks.heads import Convolution, Heads, Shape, standard_heads
 from plyground.networks.kinds import NetworkSettings
 

@@ -6,7 +6,7 @@ Attention is written out, because `nn.TransformerEncoderLayer` does not export t
 import torch
 from torch import Tensor, nn
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.networks.heads import Heads, Shape, standard_heads
 from plyground.networks.kinds import NetworkSettings
 

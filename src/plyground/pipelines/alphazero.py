@@ -11,9 +11,8 @@ from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
-from plyground.arena.crossover import climb, fit_crossover
-from plyground.arena.error_rate import error_rate, solve_endgames
-from plyground.arena.ladder import OUTGROWN_SCORE, stronger_opponent
+from plyground.arena.analysis import error_rate, solve_endgames
+from plyground.arena.ladder import OUTGROWN_SCORE, climb, fit_crossover, stronger_opponent
 from plyground.arena.match import MatchResult, play_match
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
@@ -40,15 +39,15 @@ from plyground.pipelines.params import Params
 from plyground.pipelines.prepare import listing_of, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, GENERATIONS, Output, Pipeline, Points, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, finish, track, write_report
-from plyground.players.kinds import NETWORK_ALONE, files_of, make_player, network_player
-from plyground.players.player import MctsPlayer, Player, RolloutPlayer
-from plyground.players.specs import RolloutSpec
+from plyground.players.kinds import files_of, make_player
+from plyground.players.mcts import NETWORK_ALONE, MctsPlayer, network_player
+from plyground.players.player import Player
+from plyground.players.rollout import RolloutPlayer, RolloutSpec
+from plyground.records.position_files import read_solved, write_solved
 from plyground.records.record import GameRecord
 from plyground.records.shards import read_shard, shards_in
-from plyground.records.solved import read_solved, write_solved
 from plyground.reports.alphazero_findings import Findings
-from plyground.self_play.allowance import Allowance
-from plyground.self_play.selfplay import SelfPlay
+from plyground.self_play.selfplay import ComputeBudget, SelfPlay
 from plyground.stats.elo import Pairing, fit_ratings
 from plyground.system.console import say
 from plyground.system.files import digest, digest_path, read_json, write_json, write_text
@@ -144,7 +143,7 @@ def _baseline(params: Params, stronger: str, weaker: str, workers: Workers) -> d
     ],
     learns=True,
 )
-def selfplay(params: Params, layout: Layout, generation: int, allowance: Allowance | None = None) -> None:
+def selfplay(params: Params, layout: Layout, generation: int, allowance: ComputeBudget | None = None) -> None:
     """Let the parent model play itself."""
     game = load_game(params.game)
     parent = load_model(layout.model(generation - 1), game)

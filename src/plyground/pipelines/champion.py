@@ -8,8 +8,8 @@ from plyground.pipelines.params import PipelineParams
 from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.seeds import derive_seed
-from plyground.tracking.download import download_model
 from plyground.tracking.registry import Registry
+from plyground.tracking.runs import download_model
 from plyground.tracking.store import Store
 
 

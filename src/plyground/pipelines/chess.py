@@ -6,7 +6,7 @@ from typing import Any
 from plyground.arena.gauntlet import rate
 from plyground.arena.saving import save_matches
 from plyground.formats.books import build_book
-from plyground.formats.importing import Tally, import_some
+from plyground.formats.importing import ImportSummary, import_data_files
 from plyground.games.registry import load_game
 from plyground.models.devices import resolve_device
 from plyground.models.folder import load_model
@@ -67,10 +67,10 @@ def _with_records(layout: Layout, *folders: str) -> list[Path]:
 )
 def games(params: ChessParams, layout: Layout) -> None:
     """Import the user's games and labels."""
-    tally = Tally()
+    tally = ImportSummary()
     if params.data.files:
         with params.pool() as workers, atomic(layout.path(GAMES)) as folder:
-            tally = import_some(load_game(params.game), params.data.files, folder, params.data, workers)
+            tally = import_data_files(load_game(params.game), params.data.files, folder, params.data, workers)
     else:
         _write_no_records(layout.path(GAMES))
     write_json(layout.path(FIGURES["games"]), vars(tally))

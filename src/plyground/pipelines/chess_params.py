@@ -15,13 +15,15 @@ from plyground.games.registry import load_game
 from plyground.learning.settings import SupervisedSettings
 from plyground.models.devices import Device, resolve_device
 from plyground.models.folder import Model, load_model
-from plyground.networks.settings import NetworkSettings, check_network
+from plyground.networks.kinds import NetworkSettings, check_network
 from plyground.pipelines.params import EngineSettings, PipelineParams, TitleSettings, UsersFiles, absolute, check_files
 from plyground.pipelines.params_file import apply_overrides, preset_document, presets
 from plyground.pipelines.store import locate_model
-from plyground.players.kinds import make_player, player_with
-from plyground.players.player import Player
-from plyground.players.specs import MAX_DEPTH, ModelSpec, PlayerText, PolicySpec, UciSpec, parse_spec, with_keys
+from plyground.players.kinds import PlayerText, make_player, parse_spec, player_with, with_keys
+from plyground.players.player import MAX_DEPTH, Player
+from plyground.players.policy import PolicySpec
+from plyground.players.specs import ModelSpec
+from plyground.players.uci import UciSpec
 from plyground.self_play.labelling import EngineGames
 from plyground.system.errors import UserError
 from plyground.system.settings import Settings

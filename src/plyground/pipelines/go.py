@@ -10,7 +10,7 @@ from typing import Any
 
 from plyground.arena.match import Match, MatchResult, PlayedGame, play_matches
 from plyground.arena.saving import save_games
-from plyground.formats.importing import Tally, import_some
+from plyground.formats.importing import ImportSummary, import_data_files
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.games.registry import load_game
@@ -24,12 +24,12 @@ from plyground.pipelines.prepare import listing_of, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, Output, Pipeline, Points, Stage, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, curve_points, finish, track, write_report
 from plyground.players.gtp import GtpPlayer, engine_version
-from plyground.players.kinds import NETWORK_ALONE, network_player
-from plyground.players.player import MctsPlayer, Player, PolicyPlayer
-from plyground.players.specs import PolicySpec
+from plyground.players.mcts import NETWORK_ALONE, MctsPlayer, network_player
+from plyground.players.player import Player
+from plyground.players.policy import PolicyPlayer, PolicySpec
+from plyground.records.dataset import GameStream
 from plyground.records.record import GameRecord
 from plyground.records.shards import write_shards
-from plyground.records.stream import GameStream
 from plyground.reports.go_findings import (
     CHAMPIONS_EXAMS,
     CHECKPOINTS,
@@ -88,9 +88,9 @@ def games(params: GoParams, layout: Layout) -> None:
     game = load_game(params.game)
     with params.pool() as workers, atomic(layout.path(GAMES)) as folder:
         if params.data.files:
-            tally = import_some(game, params.data.files, folder, params.data, workers)
+            tally = import_data_files(game, params.data.files, folder, params.data, workers)
         else:
-            tally = Tally(*write_shards(folder, game, _gnugos_games(game, params, workers)))
+            tally = ImportSummary(*write_shards(folder, game, _gnugos_games(game, params, workers)))
             say(str(tally))
     write_json(layout.path(IMPORTED), vars(tally))
 

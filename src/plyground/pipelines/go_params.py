@@ -8,7 +8,7 @@ from plyground.formats.filters import Filters
 from plyground.games.registry import load_game
 from plyground.learning.settings import CloneSettings, PpoSettings, TrainSettings
 from plyground.models.devices import resolve_device
-from plyground.networks.settings import NetworkSettings, check_network
+from plyground.networks.kinds import NetworkSettings, check_network
 from plyground.pipelines.params import (
     ChooseSettings,
     EngineSettings,
@@ -19,7 +19,8 @@ from plyground.pipelines.params import (
     check_files,
 )
 from plyground.pipelines.sweep_settings import Games
-from plyground.players.specs import GtpSpec, PlaySettings
+from plyground.players.gtp import GtpSpec
+from plyground.players.mcts import PlaySettings
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.settings import Settings
 

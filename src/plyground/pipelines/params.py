@@ -17,11 +17,11 @@ from plyground.learning.polish import PolishSettings
 from plyground.learning.settings import TrainSettings
 from plyground.models.devices import Device, resolve_device
 from plyground.models.folder import Model
-from plyground.networks.settings import NetworkSettings, check_network
+from plyground.networks.kinds import NetworkSettings, check_network
 from plyground.pipelines.sweep_settings import Games, SweepSettings
-from plyground.players.kinds import make_player, network_player
-from plyground.players.player import Player
-from plyground.players.specs import MAX_SECONDS, PlayerText, PlaySettings, parse_spec
+from plyground.players.kinds import PlayerText, make_player, parse_spec
+from plyground.players.mcts import PlaySettings, network_player
+from plyground.players.player import MAX_SECONDS, Player
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.errors import UserError

@@ -35,6 +35,6 @@ def locate_model(game: Game, name: str, params: PipelineParams | None = None) ->
     """The folder of a shipped model's name, a path or an MLflow URI."""
     if not name.startswith(MODEL_URIS):
         return find_model(game, name)
-    from plyground.tracking.download import download_model
+    from plyground.tracking.runs import download_model
 
     return download_model(project_store(params), name)

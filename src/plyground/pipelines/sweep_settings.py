@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from plyground.players.specs import PlayerText
+from plyground.players.kinds import PlayerText
 from plyground.system.settings import Settings
 
 MAX_TRIALS = 10_000

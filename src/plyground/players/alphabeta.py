@@ -16,8 +16,7 @@ from plyground.models.folder import Model
 from plyground.players.book import BookSpec
 from plyground.players.player import MAX_DEPTH, MAX_SECONDS, Decision, Generators, Player, SearchPlayer
 from plyground.players.specs import ModelSpec, more_seconds
-from plyground.search.alphabeta.deepening import best_move
-from plyground.search.alphabeta.searcher import AlphaBeta
+from plyground.search.alphabeta.driver import AlphaBeta, best_move
 
 DEFAULT_DEPTH = 4
 RUNG_PLIES = 2

@@ -14,7 +14,7 @@ from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.folder import SHIPPED
 from plyground.players.player import Decision, Generators, ModelLocator, Player, PlayerSpec
-from plyground.search.budget import Overseer
+from plyground.search.settings import SearchObserver
 from plyground.system.errors import UserError, excerpt
 
 
@@ -67,7 +67,7 @@ class BookPlayer(Player):
         with self.player.seated() as player:
             yield replace(self, player=player)
 
-    def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
+    def timed(self, seconds: float, overseer: SearchObserver | None = None) -> Self:
         return replace(self, player=self.player.timed(seconds, overseer))
 
     def forget(self) -> None:

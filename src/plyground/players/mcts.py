@@ -13,7 +13,7 @@ from plyground.models.folder import Model
 from plyground.players.player import Decision, Generators, Player, SearchPlayer
 from plyground.players.policy import PolicyPlayer, PolicySpec
 from plyground.players.specs import CACHE_MEGABYTES, ModelSpec, TreeSpec, choose_by_visits
-from plyground.search.guided import GuidedSearch
+from plyground.search.batching import GuidedSearch
 from plyground.search.settings import PuctSettings
 from plyground.search.tree import MAX_SIMULATIONS
 

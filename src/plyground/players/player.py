@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Ints
+from plyground.games.compiling import Ints
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.search.budget import Overseer
+from plyground.search.settings import SearchObserver
 from plyground.system.errors import UserError
 from plyground.system.settings import Settings
 
@@ -78,7 +78,7 @@ class Player(ABC):
         """Yield the player to use for whole games. An external engine keeps running until the block ends."""
         yield self
 
-    def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
+    def timed(self, seconds: float, overseer: SearchObserver | None = None) -> Self:
         """Return the same player, searching for `seconds` a move unless one of its own limits stops it sooner."""
         return self
 
@@ -114,14 +114,14 @@ class SearchPlayer(Player):
     """A player whose spec has a limit named `seconds`. The copies that `timed` makes share its memory."""
 
     spec: Any
-    overseer: Overseer | None = field(default=None, kw_only=True, compare=False)
+    overseer: SearchObserver | None = field(default=None, kw_only=True, compare=False)
     memory: SearchMemory = field(default_factory=SearchMemory, kw_only=True, compare=False, repr=False)
 
     @contextmanager
     def seated(self) -> Iterator[Player]:
         yield replace(self, memory=SearchMemory())
 
-    def timed(self, seconds: float, overseer: Overseer | None = None) -> Self:
+    def timed(self, seconds: float, overseer: SearchObserver | None = None) -> Self:
         spec = self.spec.model_copy(update={"seconds": min(seconds, self.spec.seconds or seconds)})
         return replace(self, spec=spec, overseer=overseer)
 

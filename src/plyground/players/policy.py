@@ -11,9 +11,8 @@ from plyground.models.evaluators import search_for
 from plyground.models.folder import Model
 from plyground.players.player import Decision, Generators, Player
 from plyground.players.specs import CACHE_MEGABYTES, ModelSpec
-from plyground.search.budget import Budget
-from plyground.search.result import pick
-from plyground.search.settings import PuctSettings
+from plyground.search.mcts import pick
+from plyground.search.settings import Budget, PuctSettings
 from plyground.system.errors import UserError
 
 

@@ -11,8 +11,9 @@ from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model, default_name, find_model
 from plyground.players.book import BookSpec
 from plyground.players.player import MAX_SECONDS, Decision, ModelLocator, Player, PlayerSpec
-from plyground.search.budget import Budget, Overseer
-from plyground.search.result import SearchResult, pick
+from plyground.search.batching import SearchResult
+from plyground.search.mcts import pick
+from plyground.search.settings import Budget, SearchObserver
 from plyground.search.tree import MAX_SIMULATIONS
 
 CACHE_MEGABYTES = 32
@@ -29,7 +30,7 @@ class TreeSpec(PlayerSpec):
     seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     temperature: float = Field(0.0, ge=0, le=100)
 
-    def budget(self, overseer: Overseer | None = None) -> Budget:
+    def budget(self, overseer: SearchObserver | None = None) -> Budget:
         """Return the limits of the search for one move."""
         default = MAX_SIMULATIONS if self.seconds else self.default_sims
         return Budget(self.sims or default, self.seconds, overseer)

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.games.scores import value_of
+from plyground.games.tactics import centipawns_to_value
 from plyground.players.engine import (
     EngineClient,
     EngineError,
@@ -153,7 +153,7 @@ def _last_value(info: list[str]) -> float | None:
         score = SCORE.search(line)
         if score and not SECONDARY_PV.search(line):
             if score[1] == "cp":
-                return value_of(int(score[2]))
+                return centipawns_to_value(int(score[2]))
             return 1.0 if int(score[2]) > 0 else -1.0
     return None
 

@@ -7,8 +7,8 @@ from plyground.formats.filters import RejectedError
 from plyground.formats.pgn import RESULTS, Pgn, read_main_line
 from plyground.games.chess.board import CLOCK
 from plyground.games.chess.fen import as_fen
+from plyground.games.chess.notation import is_check, san
 from plyground.games.chess.rules import FIFTY_MOVES
-from plyground.games.chess.san import is_check, san
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
 from plyground.system.errors import UserError

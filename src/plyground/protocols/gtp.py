@@ -15,13 +15,14 @@ from plyground.formats.filters import RejectedError
 from plyground.formats.sgf import read_main_line, split_games
 from plyground.formats.sources import open_all
 from plyground.games.game import Game
-from plyground.games.go.counting import score_text
+from plyground.games.go.notation import COLOURS, VERTICES, Setup, parse_komi, score_text, setup_of, star_points
 from plyground.games.go.points import POINTS, SIZE
 from plyground.games.go.rules import WHITE
-from plyground.games.go.setups import COLOURS, VERTICES, Setup, parse_komi, setup_of, star_points
 from plyground.games.position import RESIGN, Position, start_position
 from plyground.players.alphabeta import AlphaBetaPlayer
-from plyground.players.player import MctsPlayer, Player, RolloutPlayer
+from plyground.players.mcts import MctsPlayer
+from plyground.players.player import Player
+from plyground.players.rollout import RolloutPlayer
 from plyground.system.errors import UserError
 
 MIN_MOVES_TO_GO = 12

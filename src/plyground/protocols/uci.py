@@ -10,20 +10,19 @@ from math import inf
 
 import numpy as np
 
-from plyground.games.arrays import Ints
+from plyground.games.chess.board import UCI_NAMES
 from plyground.games.chess.fen import START, as_fen
-from plyground.games.chess.moves import UCI_NAMES
-from plyground.games.chess.san import read_move
+from plyground.games.chess.notation import read_move
+from plyground.games.compiling import Ints
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
-from plyground.games.scores import centipawns_of
+from plyground.games.tactics import value_to_centipawns
 from plyground.players.alphabeta import AlphaBetaPlayer
 from plyground.players.book import BookPlayer
-from plyground.players.engine import OutsidePlayer
-from plyground.players.player import Player
-from plyground.players.specs import MAX_SECONDS
+from plyground.players.engine import EnginePlayer
+from plyground.players.player import MAX_SECONDS, Player
 from plyground.protocols.uci_options import OPTIONS, SPINS, greeting
-from plyground.search.budget import Progress
+from plyground.search.settings import Progress
 from plyground.system.errors import UserError, excerpt
 
 PLIES_KEPT = 100
@@ -42,7 +41,7 @@ class UciEngine:
     """A player behind UCI. Each `do_` method is a command, and gets the rest of its line."""
 
     def __init__(self, player: Player, write: Callable[[str], None]) -> None:
-        if isinstance(player, OutsidePlayer):
+        if isinstance(player, EnginePlayer):
             raise UserError("That player is an engine already: give it to the GUI itself.")
         self.player = player
         self._write = write
@@ -221,7 +220,7 @@ class SearchThread(threading.Thread):
         """Write an `info` line."""
         self.last_progress = progress
         depth, nodes, value, plies, variation = progress
-        score = f"mate {int(value) * ((plies + 1) // 2)}" if plies else f"cp {round(centipawns_of(value))}"
+        score = f"mate {int(value) * ((plies + 1) // 2)}" if plies else f"cp {round(value_to_centipawns(value))}"
         if self.shows_wdl:
             wins = round(1000 * max(0.0, value))
             losses = round(1000 * max(0.0, -value))

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
-from plyground.arena.crossover import FITTED_RUNGS
+from plyground.arena.ladder import FITTED_RUNGS
 from plyground.reports.alphazero_findings import Findings, Row
 from plyground.reports.pages import as_score_axis, draw_scores, series_style
 

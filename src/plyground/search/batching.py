@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, Records
-from plyground.games.canonical import new_viewer
-from plyground.games.compiling import entry_point
+from plyground.games.compiling import Floats, Ints, Records, entry_point
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.games.rules import Rules
+from plyground.games.symmetries import new_encoder
 from plyground.search.cache import REQUEST, new_cache, store
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.mcts import GUMBEL, PUCT, SearchContext, Selection, apply_evaluation, read_root, simulate
@@ -59,7 +58,7 @@ class GuidedSearch:
         self.rules = game.rules_for(encoding)
         self.evaluator = evaluator
         self.actions = game.actions
-        self.encoder = new_viewer(game, encoding)
+        self.encoder = new_encoder(game, encoding)
         self.cache = new_cache(game.actions, cache_megabytes)
         self.stats = SearchStats()
 

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Floats, Record
-from plyground.games.canonical import Viewer, look_at, write_turned
-from plyground.games.compiling import kernel
-from plyground.games.line import Line
-from plyground.games.rules import Rules
+from plyground.games.compiling import Floats, Record, kernel
+from plyground.games.rules import Line, Rules
+from plyground.games.symmetries import Encoder, encode_position, write_transformed
 
 MISS = -1
 REQUEST = np.dtype([("tree", np.int64), ("symmetry", np.int64), ("key", np.uint64)])
@@ -30,16 +28,16 @@ def new_cache(actions: int, megabytes: int) -> Cache:
 
 
 @kernel
-def look_up(rules: Rules, cache: Cache, encoder: Viewer, line: Line, ply: int, request: Record, planes: Floats) -> int:
+def look_up(rules: Rules, cache: Cache, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats) -> int:
     """Describe the position at `ply` in `request`, and return its row in the cache, or MISS.
 
     After a miss, `planes` (planes, cells) holds the network's input. A position's mirror images all share one row.
     """
-    request.symmetry = look_at(rules, encoder, line, ply)
+    request.symmetry = encode_position(rules, encoder, line, ply)
     request.key = encoder.keys[request.symmetry]
     row = find(cache, request.key)
     if row == MISS:
-        write_turned(encoder, request.symmetry, planes)
+        write_transformed(encoder, request.symmetry, planes)
     return row
 
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from plyground.games.arrays import Floats
+from plyground.games.compiling import Floats
 from plyground.system.errors import UserError
 
 LARGEST_VALUE = 1.001  # a little over 1, for rounding

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from plyground.games.arrays import Ints
-from plyground.games.compiling import entry_point
-from plyground.games.line import Line, empty_line, moves_at, outcome_at, push
-from plyground.games.position import Position
-from plyground.games.rules import Rules
+from plyground.games.compiling import Ints, entry_point
+from plyground.games.position import Position, empty_line
+from plyground.games.rules import Line, Rules, moves_at, outcome_at, push
 
 
 def has_forced_win(position: Position, plies: int) -> bool:

@@ -9,9 +9,8 @@ from math import ceil, inf, log, log2
 
 import numpy as np
 
-from plyground.games.arrays import Doubles, Ints, Record
 from plyground.games.bits import GOLDEN_RATIO
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Doubles, Ints, Record, kernel
 from plyground.search.proofs import is_proven_loss
 from plyground.search.sampling import hash_to_uniform, softmax_in_place
 from plyground.search.tree import Tree, children, mean_value

@@ -20,11 +20,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Floats, Ints, Record
-from plyground.games.canonical import Viewer
-from plyground.games.compiling import kernel
-from plyground.games.line import moves_at, outcome_at, push
-from plyground.games.rules import Rules
+from plyground.games.compiling import Floats, Ints, Record, kernel
+from plyground.games.rules import Rules, moves_at, outcome_at, push
+from plyground.games.symmetries import Encoder
 from plyground.search.cache import MISS, Cache, look_up
 from plyground.search.gumbel import select_by_gumbel
 from plyground.search.priors import keep_top_priors, softmax_priors
@@ -51,7 +49,7 @@ class SearchContext(NamedTuple):
 
     selection: Selection
     top_k: int  # search only this many of the highest priors at each node; 0 searches all
-    encoder: Viewer  # turns a position into the network's input
+    encoder: Encoder  # turns a position into the network's input
     cache: Cache  # the network's earlier answers
 
 

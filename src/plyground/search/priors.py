@@ -2,8 +2,7 @@
 
 from math import exp, inf
 
-from plyground.games.arrays import Floats, Ints, Record
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Floats, Ints, Record, kernel
 from plyground.search.sampling import log_gamma_draw, softmax_in_place
 from plyground.search.tree import Tree, children
 

@@ -1,9 +1,7 @@
 """Certain results, as in MCTS-Solver. A position is won if one move wins, and otherwise proven once all moves are."""
 
-from plyground.games.arrays import Record
-from plyground.games.compiling import kernel
-from plyground.games.line import outcome_at, push
-from plyground.games.rules import Rules
+from plyground.games.compiling import Record, kernel
+from plyground.games.rules import Rules, outcome_at, push
 from plyground.search.tree import DRAW, LOSS, WIN, Tree, children
 
 

@@ -1,9 +1,8 @@
 """Plain MCTS, the baseline: UCT selects, and one uniformly random game evaluates each leaf. No network or proofs."""
 
 from plyground.games.compiling import entry_point, kernel
-from plyground.games.line import moves_at, outcome_at, push
 from plyground.games.position import Position
-from plyground.games.rules import Rules
+from plyground.games.rules import Rules, moves_at, outcome_at, push
 from plyground.search.batching import SearchResult, read_results
 from plyground.search.mcts import UCT, Selection, back_up, descend, expand, needs_simulation
 from plyground.search.sampling import random_below

@@ -7,15 +7,14 @@ from math import cos, exp, inf, log, pi, sqrt
 
 import numpy as np
 
-from plyground.games.arrays import Doubles, Record
-from plyground.games.bits import GOLDEN_RATIO, scramble
-from plyground.games.compiling import kernel
+from plyground.games.bits import GOLDEN_RATIO, mix64
+from plyground.games.compiling import Doubles, Record, kernel
 
 
 @kernel
 def hash_to_uniform(bits: np.uint64) -> float:
     """A number strictly between 0 and 1 that depends only on `bits`."""
-    return (float(scramble(bits) >> 12) + 0.5) / 2**52
+    return (float(mix64(bits) >> 12) + 0.5) / 2**52
 
 
 @kernel
@@ -29,7 +28,7 @@ def uniform(owner: Record) -> float:
 def random_below(owner: Record, limit: int) -> int:
     """Draw a whole number from 0 to `limit` - 1."""
     owner.rng_state += GOLDEN_RATIO
-    return int(np.int64(((scramble(owner.rng_state) >> 32) * np.uint64(limit)) >> 32))
+    return int(np.int64(((mix64(owner.rng_state) >> 32) * np.uint64(limit)) >> 32))
 
 
 @kernel

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from plyground.games.arrays import Doubles, Ints, Record, Records
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Doubles, Ints, Record, Records, kernel
 from plyground.games.game import Game
-from plyground.games.line import Line
 from plyground.games.position import Position
+from plyground.games.rules import Line
 
 ROOT = 0
 WIN, DRAW, LOSS = 1, 0, -1

@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Doubles, Floats, Ints, Record, Records
-from plyground.games.bits import scramble
-from plyground.games.compiling import entry_point, kernel
+from plyground.games.bits import mix64
+from plyground.games.compiling import Doubles, Floats, Ints, Record, Records, entry_point, kernel
 from plyground.games.game import Game
-from plyground.games.line import Line, outcome_at, push
 from plyground.games.position import Position
-from plyground.games.rules import Rules
+from plyground.games.rules import Line, Rules, outcome_at, push
 from plyground.search.batching import GuidedSearch, back_up_leaves, gather_leaves
 from plyground.search.gumbel import pick_by_gumbel
 from plyground.search.mcts import needs_simulation, pick_child, read_root
@@ -167,7 +165,7 @@ def _begin_search(tree: Tree, config: SelfPlayConfig) -> None:
     info = tree.info
     info.is_quick = uniform(info) < config.quick_share
     info.simulations = config.quick_simulations if info.is_quick else config.simulations
-    info.gumbel_seed = scramble(info.rng_state)
+    info.gumbel_seed = mix64(info.rng_state)
     if not (config.gumbel or info.is_quick):
         mix_in_noise(tree, tree.nodes[ROOT], config.noise_weight, config.noise_alpha)
 

@@ -13,12 +13,10 @@ from pydantic import Field
 
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
-from plyground.players.engine import insist
-from plyground.players.specs import UciSpec
-from plyground.players.uci import UciEngine, check_speaks_uci, identify
+from plyground.players.engine import choose_with_retries
+from plyground.players.uci import UciClient, UciSpec, check_speaks_uci, identify
 from plyground.records.record import ENGINE, GameRecord
-from plyground.records.resumable import make_in_pieces
-from plyground.records.shards import game_lengths, read_shard, shards_in
+from plyground.records.shards import game_lengths, read_shard, shards_in, write_shards_resumably
 from plyground.self_play.openings import random_opening
 from plyground.system.files import digest, digest_path
 from plyground.system.seeds import generator
@@ -64,7 +62,7 @@ def play_labelled_games(
     job = digest(_identity(game, spec), settings.model_dump_json(exclude={"games"}), str(seed))
     parts = pairwise([*range(0, settings.games, GAMES_PER_PIECE), settings.games])
     tasks = {f"{job}-{first}-{end}": range(first, end) for first, end in parts}
-    return make_in_pieces(game, partial(_play, game, spec, settings, seed), tasks, out, workers, "Engine games")
+    return write_shards_resumably(game, partial(_play, game, spec, settings, seed), tasks, out, workers, "Engine games")
 
 
 def label_records(
@@ -84,7 +82,7 @@ def label_records(
         content = digest_path(shard)
         for rows in _pieces(np.flatnonzero(chosen[end - len(plies) : end]).tolist(), plies):
             tasks[digest(job, shard.name, content, str(rows))] = Piece(shard, rows)
-    return make_in_pieces(game, partial(_relabel, game, spec), tasks, out, workers, "Labelling")
+    return write_shards_resumably(game, partial(_relabel, game, spec), tasks, out, workers, "Labelling")
 
 
 def _identity(game: Game, spec: UciSpec) -> str:
@@ -108,18 +106,18 @@ def _pieces(rows: list[int], plies: list[int]) -> Iterator[list[int]]:
 
 
 def _play(game: Game, spec: UciSpec, settings: EngineGames, seed: int, numbers: range) -> list[GameRecord]:
-    with closing(UciEngine(spec)) as engine:
+    with closing(UciClient(spec)) as engine:
         return [_one_game(game, engine, settings, generator(seed, number)) for number in numbers]
 
 
-def _one_game(game: Game, engine: UciEngine, settings: EngineGames, rng: np.random.Generator) -> GameRecord:
+def _one_game(game: Game, engine: UciClient, settings: EngineGames, rng: np.random.Generator) -> GameRecord:
     position = random_opening(game, 1 + int(rng.integers(settings.opening_plies)), rng)
     record = GameRecord(source=ENGINE)
     win_value = BIG_WIN_VALUE if rng.random() < BIG_WIN_SHARE else WIN_VALUE
     for move in position.moves:
         record.add_unlabelled_move(move)
     while not position.finished and not _is_adjudicated(record.values, win_value):
-        best = insist(engine, position, engine.spec.command)
+        best = choose_with_retries(engine, position, engine.spec.command)
         move = int(rng.choice(position.legal_moves)) if rng.random() < settings.random_move_share else best.move
         record.add_searched_move(move, {best.move: 1}, best.value)
         position = position.after(move)
@@ -140,11 +138,11 @@ def _is_adjudicated(values: list[float | None], win_value: float) -> bool:
 
 
 def _relabel(game: Game, spec: UciSpec, piece: Piece) -> list[GameRecord]:
-    with closing(UciEngine(spec)) as engine:
+    with closing(UciClient(spec)) as engine:
         return [_with_labels(game, engine, record) for record in read_shard(piece.shard, game, piece.rows)]
 
 
-def _with_labels(game: Game, engine: UciEngine, record: GameRecord) -> GameRecord:
+def _with_labels(game: Game, engine: UciClient, record: GameRecord) -> GameRecord:
     """A labelled copy of the record. The last move goes first, so that the engine's table knows what follows."""
     positions = list(accumulate(record.moves, Position.after, initial=start_position(game, record.start)))
     moves = list(record.policy_moves)
@@ -152,7 +150,7 @@ def _with_labels(game: Game, engine: UciEngine, record: GameRecord) -> GameRecor
     values = list(record.values)
     for ply in reversed(range(len(record.moves))):
         if record.weights[ply] > 0:
-            best = insist(engine, positions[ply], engine.spec.command)
+            best = choose_with_retries(engine, positions[ply], engine.spec.command)
             moves[ply] = [best.move]
             visits[ply] = [1]
             values[ply] = best.value

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from plyground.games.arrays import Doubles, Ints
-from plyground.games.compiling import entry_point
+from plyground.games.compiling import Doubles, Ints, entry_point
 from plyground.games.game import Game
-from plyground.games.line import Line, can_end, moves_at, outcome_at, push
-from plyground.games.position import START, Position, arrive, start_position
-from plyground.games.rules import Rules
+from plyground.games.position import START, Position, position_from_line, start_position
+from plyground.games.rules import Line, Rules, can_end, moves_at, outcome_at, push
 
 
 def training_start(game: Game, rng: np.random.Generator) -> str:
@@ -25,7 +23,7 @@ def random_opening(game: Game, plies: int, rng: np.random.Generator, start: str 
     moves = np.empty(len(draws), np.int64)
     played = _play_at_random(game.rules, line, draws, moves)
     line = Line(line.states[: played + 1], line.keys[: played + 1])
-    return arrive(game, start, tuple(moves[:played].tolist()), (position.side + played) % 2, line)
+    return position_from_line(game, start, tuple(moves[:played].tolist()), (position.side + played) % 2, line)
 
 
 @entry_point

@@ -12,15 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Floats
+from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
 from plyground.models.evaluators import search_for
 from plyground.models.folder import Model
-from plyground.records.plies import plies_of
 from plyground.records.record import GameRecord
-from plyground.records.replay import replay
+from plyground.records.replay import plies_of, replay
 from plyground.search.batching import SearchStats
 from plyground.search.tree import trees_within
 from plyground.self_play.batched import BatchedSelfPlay, PlayedMove, SelfPlayConfig

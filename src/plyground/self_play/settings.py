@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from plyground.models.evaluators import Precision
+from plyground.models.devices import Precision
 from plyground.search.settings import PuctSettings
 
 

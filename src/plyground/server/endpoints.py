@@ -9,10 +9,12 @@ from pydantic import Field
 from plyground.formats.books import Book
 from plyground.games.game import Game
 from plyground.games.position import START, Position, start_position
-from plyground.players.alphabeta import AlphaBetaPlayer
+from plyground.players.alphabeta import AlphaBetaPlayer, AlphaBetaSpec
 from plyground.players.book import BookPlayer, load_book
-from plyground.players.player import MctsPlayer, Player, PolicyPlayer, RolloutPlayer, SearchMemory
-from plyground.players.specs import AlphaBetaSpec, MctsSpec, PolicySpec, RolloutSpec
+from plyground.players.mcts import MctsPlayer, MctsSpec
+from plyground.players.player import Player, SearchMemory
+from plyground.players.policy import PolicyPlayer, PolicySpec
+from plyground.players.rollout import RolloutPlayer, RolloutSpec
 from plyground.protocols.game_views import view_for
 from plyground.server.catalogue import MAX_SECONDS, MAX_SIMULATIONS, Catalogue
 from plyground.system.errors import UserError

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from plyground.games.game import Game
 from plyground.models.folder import Model
 from plyground.records.record import ENGINE
-from plyground.stages.go.layout import CHECKPOINTS
+from plyground.reports.go_findings import CHECKPOINTS
 from plyground.system.console import duration
 
 Json = dict[str, Any]

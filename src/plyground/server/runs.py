@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from plyground.games.game import Game
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.folder import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
+from plyground.pipelines.store import MODEL_URIS, project_store
 from plyground.server.results import Json, ModelResults, summarise_results
-from plyground.stages.store import MODEL_URIS, project_store
 from plyground.system.console import say
 from plyground.system.errors import UserError, excerpt
 from plyground.system.files import digest, read_json
@@ -68,8 +68,7 @@ def named_runs(text: str) -> list[Run]:
     elif Path(text).anchor or text.startswith(("./", "../", "~")):
         raise UserError(f"There is no folder {excerpt(text, 200)}.")
     else:
-        from plyground.tracking.download import download_run
-        from plyground.tracking.runs import find_runs
+        from plyground.tracking.runs import download_run, find_runs
 
         store = project_store()
         runs = []
@@ -86,7 +85,7 @@ def named_runs(text: str) -> list[Run]:
 def named_models(text: str) -> list[Run]:
     """A run of one checkpoint for a model's folder, an MLflow URI, or each shipped model of this name."""
     if text.startswith(MODEL_URIS):
-        from plyground.tracking.download import download_model
+        from plyground.tracking.runs import download_model
 
         folders = [download_model(project_store(), text)]
     elif Path(text).expanduser().exists():

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from plyground.arena.match import Match, play_matches
 from plyground.games.registry import load_game
 from plyground.models.folder import INFO, ModelInfo, load_model
-from plyground.players.kinds import network_player
-from plyground.stages.params import Params
-from plyground.stages.store import MODEL_URIS, locate_model, project_store
+from plyground.pipelines.params import Params
+from plyground.pipelines.store import MODEL_URIS, locate_model, project_store
+from plyground.players.mcts import network_player
 from plyground.stats.elo import fit_ratings
-from plyground.stats.intervals import Estimate, Z
-from plyground.stats.means import Mean
+from plyground.stats.intervals import Z_95, Estimate, Mean
 from plyground.system.errors import UserError
 from plyground.system.files import read_json
 from plyground.system.seeds import derive_seed
@@ -102,7 +101,7 @@ def _by_setting(
     means = {}
     for setting, runs in groups.items():
         elos = [ratings[name] for name in runs.values()]
-        means[setting] = Mean.of([elo.value for elo in elos], max((elo.high - elo.value) / Z for elo in elos) ** 2)
+        means[setting] = Mean.of([elo.value for elo in elos], max((elo.high - elo.value) / Z_95 for elo in elos) ** 2)
     order = sorted(means, key=lambda setting: -means[setting].value)
     pairs = len(order) * (len(order) - 1) // 2  # the best is known only afterwards, so every pair is a comparison
     rows = []

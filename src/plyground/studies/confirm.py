@@ -13,7 +13,7 @@ from typing import Any
 from optuna import Study
 from optuna.importance import FanovaImportanceEvaluator, get_param_importances
 
-from plyground.stats.means import Mean
+from plyground.stats.intervals import Mean
 from plyground.studies.design import Design
 from plyground.studies.space import Setting, describe
 from plyground.studies.trials import Plan, Result, Trials

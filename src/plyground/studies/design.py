@@ -9,12 +9,12 @@ from typing import Any, Literal
 from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.models.folder import load_model
+from plyground.pipelines.fingerprints import fingerprint
+from plyground.pipelines.params import Params
+from plyground.pipelines.store import locate_model
+from plyground.pipelines.sweep_settings import StudySettings
 from plyground.players.kinds import files_of, make_player
 from plyground.players.player import Player
-from plyground.pipelines.fingerprints import fingerprint
-from plyground.stages.params import Params
-from plyground.stages.store import locate_model
-from plyground.stages.sweep_settings import StudySettings
 from plyground.studies.play_trials import PlayTrials
 from plyground.studies.space import Distributions, Setting, read_grid, read_space, setting_of
 from plyground.studies.trials import Plan, Trials

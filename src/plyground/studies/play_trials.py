@@ -8,11 +8,11 @@ import numpy as np
 
 from plyground.arena.match import Match, play_matches
 from plyground.models.folder import Model
-from plyground.players.kinds import network_player
-from plyground.players.player import Player
 from plyground.pipelines.fingerprints import fingerprint
-from plyground.stages.params import Params
-from plyground.stats.elo import IMAGINED_GAMES, fit_logistic
+from plyground.pipelines.params import Params
+from plyground.players.mcts import network_player
+from plyground.players.player import Player
+from plyground.stats.elo import PRIOR_DRAWS, fit_logistic
 from plyground.studies.space import SEARCH_KEYS, Setting, setting_of, with_setting
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.workers import Workers
@@ -60,7 +60,7 @@ class PlayTrials(Trials):
         if len(set(costs)) > 1:
             design = np.column_stack([np.ones(len(costs)), costs])
             pairs = np.array([len(result.samples) for result in results])
-            curve, _ = fit_logistic(design, scores * pairs + IMAGINED_GAMES / 2, pairs + IMAGINED_GAMES)
+            curve, _ = fit_logistic(design, scores * pairs + PRIOR_DRAWS / 2, pairs + PRIOR_DRAWS)
             scores -= 1 / (1 + np.exp(-design @ curve))
         return list(scores)
 

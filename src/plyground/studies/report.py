@@ -12,10 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 from ruamel.yaml.comments import CommentedMap
 
-from plyground.stages.params_file import as_text, assign
-from plyground.stages.report.figures import COLOURS, save_plots
-from plyground.stages.report.findings import Row
-from plyground.stages.report.markdown import code, table
+from plyground.pipelines.params_file import as_text, assign
+from plyground.reports.alphazero_findings import Row
+from plyground.reports.pages import COLOURS, code, save_plots, table
 from plyground.studies.confirm import Candidate, StudyFindings
 from plyground.studies.space import describe
 from plyground.studies.trials import CHECKPOINTS, Result

@@ -8,10 +8,10 @@ from typing import Any, get_args
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from plyground.games.registry import load_game
-from plyground.players.specs import PlaySettings
-from plyground.stages.params import Params
-from plyground.stages.params_file import assign, parse_yaml
-from plyground.stages.sweep_settings import MAX_TRIALS, Dimension, Space
+from plyground.pipelines.params import Params
+from plyground.pipelines.params_file import assign, parse_yaml
+from plyground.pipelines.sweep_settings import MAX_TRIALS, Dimension, Space
+from plyground.players.mcts import PlaySettings
 from plyground.system.errors import UserError, excerpt, suggest
 
 Setting = dict[str, Any]

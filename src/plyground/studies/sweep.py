@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from plyground.models.devices import explain_device
-from plyground.stages.layout import store_folder
-from plyground.stages.params import Params
-from plyground.stages.store import project_store
+from plyground.pipelines.layout import store_folder
+from plyground.pipelines.params import Params
+from plyground.pipelines.store import project_store
 from plyground.studies.confirm import StudyFindings, compare_settings, finalists, replay_plan
 from plyground.studies.design import Design
 from plyground.studies.report import claim_folder, write_report

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from plyground.stages.track import origin_tags
+from plyground.pipelines.track import origin_tags
 from plyground.studies.confirm import StudyFindings
 from plyground.studies.design import Design
 from plyground.studies.report import FILES

@@ -18,13 +18,13 @@ from plyground.games.registry import BUILT_IN
 from plyground.models.evaluators import search_for
 from plyground.models.folder import load_model
 from plyground.networks.kinds import KINDS as NETWORK_KINDS
-from plyground.players.kinds import network_player
-from plyground.players.player import Player
-from plyground.self_play.allowance import Allowance
 from plyground.pipelines.alphazero import initialise, selfplay, train
 from plyground.pipelines.fingerprints import fingerprint
-from plyground.stages.layout import Layout
-from plyground.stages.params import Params
+from plyground.pipelines.layout import Layout
+from plyground.pipelines.params import Params
+from plyground.players.mcts import network_player
+from plyground.players.player import Player
+from plyground.self_play.selfplay import ComputeBudget
 from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.console import silence
@@ -138,7 +138,7 @@ class TrainingTrials(Trials):
         allowance = None
         if self.compute:
             samples = params.train.samples_per_position * (1 - params.train.validation_share)
-            allowance = Allowance(self.compute * generation / params.last_generation - spent, samples)
+            allowance = ComputeBudget(self.compute * generation / params.last_generation - spent, samples)
         search_for.cache_clear()  # evaluations left from an earlier task would be free
         started = time.process_time()
         selfplay(params, layout, generation, allowance)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Floats
-from plyground.games.canonical import new_viewer
+from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.games.scores import value_of
+from plyground.games.symmetries import new_encoder
+from plyground.games.tactics import centipawns_to_value
 from plyground.search.alphabeta import nnue, transposition
 from plyground.search.alphabeta.evaluation import BY_HAND, BY_NETWORK, BY_NNUE, Evaluation
 from plyground.search.alphabeta.negamax import DONE, NEEDS_NETWORK, Search, push_frame, resume
@@ -47,7 +47,7 @@ class AlphaBeta:
         self.rules = game.rules_for(encoding)
         self.network = network
         self.evaluations = 0
-        encoder = new_viewer(game, encoding)
+        encoder = new_encoder(game, encoding)
         if weights:
             nnue.check_weights(weights, len(encoder.planes))
         evaluation = Evaluation(
@@ -195,7 +195,7 @@ def best_move(
 
 
 def _value(score: float) -> float:
-    return float(np.sign(score)) if abs(score) > DECISIVE else value_of(score)
+    return float(np.sign(score)) if abs(score) > DECISIVE else centipawns_to_value(score)
 
 
 def solve_moves(position: Position, max_nodes: int) -> dict[int, int] | None:

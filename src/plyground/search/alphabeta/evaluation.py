@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from plyground.games.arrays import Floats, Records
-from plyground.games.canonical import Viewer
-from plyground.games.compiling import kernel
-from plyground.games.line import Line
-from plyground.games.rules import Rules, evaluate, is_mop_up
-from plyground.games.scores import centipawns_of
+from plyground.games.compiling import Floats, Records, kernel
+from plyground.games.rules import Line, Rules, evaluate, is_mop_up
+from plyground.games.symmetries import Encoder
+from plyground.games.tactics import value_to_centipawns
 from plyground.search.alphabeta.nnue import Nnue, centipawns
 from plyground.search.cache import Cache
 
@@ -21,7 +19,7 @@ class Evaluation(NamedTuple):
     kind: int  # BY_HAND, BY_NNUE or BY_NETWORK
     has_policy: bool
     nnue: Nnue
-    encoder: Viewer
+    encoder: Encoder
     cache: Cache
     requests: Records  # (1,)
     planes: Floats  # (planes, cells), the request's network input
@@ -31,8 +29,10 @@ class Evaluation(NamedTuple):
 def static_score(rules: Rules, evaluation: Evaluation, line: Line, ply: int, row: int) -> float:
     """The mover's score at `ply`, in centipawns. With a network, `row` is the position's row in the cache."""
     if evaluation.kind == BY_HAND or is_mop_up(rules, line.states[ply]):
-        return centipawns_of(evaluate(rules, line.states[ply]))
+        return value_to_centipawns(evaluate(rules, line.states[ply]))
     learnt = (
-        centipawns(evaluation.nnue, ply) if evaluation.kind == BY_NNUE else centipawns_of(evaluation.cache.values[row])
+        centipawns(evaluation.nnue, ply)
+        if evaluation.kind == BY_NNUE
+        else value_to_centipawns(evaluation.cache.values[row])
     )
     return max(-MAX_LEARNT_SCORE, min(MAX_LEARNT_SCORE, learnt))

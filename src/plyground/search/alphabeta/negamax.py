@@ -11,10 +11,19 @@ So a search can pause after any step, for the clock, Ctrl-C or a network, none o
 from math import isnan, nan
 from typing import NamedTuple
 
-from plyground.games.arrays import Record, Records
-from plyground.games.compiling import entry_point, kernel
-from plyground.games.line import Line, moves_at, outcome_at, push
-from plyground.games.rules import Rules, captures, gain, in_check, is_mop_up, reversible_plies
+from plyground.games.compiling import Record, Records, entry_point, kernel
+from plyground.games.rules import (
+    Line,
+    Rules,
+    captures,
+    gain,
+    in_check,
+    is_mop_up,
+    moves_at,
+    outcome_at,
+    push,
+    reversible_plies,
+)
 from plyground.search.alphabeta import nnue, ordering, pruning, transposition
 from plyground.search.alphabeta.evaluation import BY_NETWORK, BY_NNUE, Evaluation, static_score
 from plyground.search.alphabeta.pruning import is_pv_node

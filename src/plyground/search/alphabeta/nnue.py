@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.arrays import Floats, State
 from plyground.games.bits import ONE, lowest_bit
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Floats, State, kernel
 from plyground.games.rules import Rules, bit_set
-from plyground.games.scores import SCALE
+from plyground.games.tactics import CENTIPAWN_SCALE
 from plyground.search.evaluator import DIVERGED
 from plyground.system.errors import UserError
 
@@ -110,4 +109,4 @@ def centipawns(nnue: Nnue, ply: int) -> float:
         for unit in range(len(sums)):
             clipped = np.int32(min(max(sums[unit], np.int16(0)), np.int16(UNIT)))
             total = np.int32(total + (np.int32(clipped * clipped + UNIT // 2) >> UNIT_BITS) * outputs[unit])
-    return float(total * (SCALE / (UNIT * OUTPUT_UNIT)))
+    return float(total * (CENTIPAWN_SCALE / (UNIT * OUTPUT_UNIT)))

@@ -2,8 +2,7 @@
 
 from math import exp, inf, log
 
-from plyground.games.arrays import Floats, Ints, Record, State
-from plyground.games.compiling import kernel
+from plyground.games.compiling import Floats, Ints, Record, State, kernel
 from plyground.games.rules import Rules, gain, wins_at_least
 from plyground.search.alphabeta.stack import Stack
 

@@ -2,10 +2,8 @@
 
 from math import isnan, log
 
-from plyground.games.arrays import Record, State
-from plyground.games.compiling import kernel
-from plyground.games.line import Line
-from plyground.games.rules import Rules, repetition_key, skip_turn, wins_at_least
+from plyground.games.compiling import Record, State, kernel
+from plyground.games.rules import Line, Rules, repetition_key, skip_turn, wins_at_least
 from plyground.search.alphabeta.stack import NULL_WINDOW, Stack
 
 MAX_PRUNING_DEPTH = 7

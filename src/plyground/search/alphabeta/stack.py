@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plyground.games.arrays import Floats, Ints, Records
+from plyground.games.compiling import Floats, Ints, Records
 from plyground.games.game import Game
-from plyground.games.line import Line, empty_line
+from plyground.games.position import empty_line
+from plyground.games.rules import Line
 
 WON = 1e6  # a win scores this less the ply it comes on: far above any evaluation, and higher when sooner
 DECISIVE = WON / 2  # any score above this is a forced win

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from plyground.games.arrays import Record, Records
-from plyground.games.bits import GOLDEN_RATIO, scramble
-from plyground.games.compiling import kernel
-from plyground.games.line import Line
+from plyground.games.bits import GOLDEN_RATIO, mix64
+from plyground.games.compiling import Record, Records, kernel
+from plyground.games.rules import Line
 from plyground.search.alphabeta.stack import DECISIVE, NO_MOVE
 
 UPPER_BOUND, LOWER_BOUND, EXACT = 1, 2, 3  # bit flags: an exact score is both bounds, and an empty entry has 0
@@ -37,7 +36,7 @@ def key_at(line: Line, ply: int, has_tactics: bool) -> np.uint64:
         return np.uint64(line.keys[ply])
     key = GOLDEN_RATIO
     for word in line.states[ply]:
-        key = scramble(key + np.uint64(word))
+        key = mix64(key + np.uint64(word))
     return key
 
 
