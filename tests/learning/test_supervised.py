@@ -22,7 +22,7 @@ def test_cloning_learns_held_out_moves_without_results(tictactoe, novice, stream
 
 
 def test_a_pass_over_the_stream_has_every_game_but_the_held_out(stream):
-    pools, (held_out,) = stream.pools(np.random.default_rng(0)), stream.held_out().values()
+    pools, (held_out,) = stream.shuffle_buffers(np.random.default_rng(0)), stream.held_out().values()
     assert len(next(pools)) + len(next(pools)) == 300 - len(held_out) < 280
 
 

@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from support import REPOSITORY, mlflow_runs, set_options, steps_of
 
 import plyground
-from plyground.learning import supervised as cloning
+from plyground.learning import supervised
 from plyground.learning.batches import to_batch
 from plyground.learning.losses import supervised_losses
 from plyground.models.folder import load_model
@@ -102,7 +102,7 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
     options = ["network={blocks: 1, channels: 8}", "train={batch_size: 32, epochs: 12, learning_rate: 0.03}"]
     command = ["train", records, "--out", tmp_path / "model", "--preset", "hybrid", "--json"]
     command += set_options(*options, "train.validation_share=0.3")
-    seen, weights, at_end = [], [], cloning.Watch.on_train_epoch_end
+    seen, weights, at_end = [], [], supervised.History.on_train_epoch_end
 
     def watch(self, trainer, module):
         if len(seen) == 2:
@@ -113,7 +113,7 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
         if len(seen) == 4:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(cloning.Watch, "on_train_epoch_end", watch)
+    monkeypatch.setattr(supervised.History, "on_train_epoch_end", watch)
     assert (cli(*command)[0], (tmp_path / "model").exists()) == (130, False)
     figures = json.loads(cli(*command)[1])
     assert_promised_keys("train", figures)
@@ -129,7 +129,7 @@ def test_training_resumes_from_its_checkpoint_and_keeps_the_best_model(cli, ches
 def test_the_twelve_block_network_learns(chess, records):
     params = parse_params(preset_document("knightmare", pipeline="chess"), "knightmare")
     stream = GameStream(chess, params.network.encoding, [records], 0.001, legal_only=True)
-    examples = next(stream.pools(np.random.default_rng(0))).take(np.arange(5, 160, 21))
+    examples = next(stream.shuffle_buffers(np.random.default_rng(0))).take(np.arange(5, 160, 21))
     batch = to_batch(examples, chess.symmetries_for("pieces"), np.zeros(8, np.int64), (17, 8, 8))
     torch.manual_seed(0)
     network = Network(params.network, (17, 8, 8), chess.actions, chess.move_routes)

@@ -395,10 +395,11 @@ def test_every_match_of_the_pipeline_uses_the_device(project, monkeypatch):
     """The GPU is pretended: its searches are recorded, and then run on the CPU."""
     devices = []
     monkeypatch.setattr("plyground.models.torch.device_count", lambda _: 1)
-    monkeypatch.setattr(
-        "plyground.players.player.search_for",
-        lambda game, model, device, *rest: devices.append(device) or search_for(game, model, "cpu", *rest),
-    )
+    for kind in ("mcts", "policy"):
+        monkeypatch.setattr(
+            f"plyground.players.{kind}.search_for",
+            lambda game, model, device, *rest: devices.append(device) or search_for(game, model, "cpu", *rest),
+        )
     params = tiny_params("device=mps", "evaluate.opponents=[policy, 'mcts:sims=2']")
     try:
         for stage in (["baselines"], ["evaluate", "g01"], ["choose"], ["crossover"]):

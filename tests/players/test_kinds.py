@@ -38,7 +38,7 @@ def test_bad_specs_get_one_message(connect4, spec, message):
 def test_each_timed_player_has_a_search_of_its_own(connect4, spec):
     def work(player):
         decision = player.decide(connect4.position("44"), seed=0)
-        return decision.details.get("nodes") or player._search().effort.evaluations
+        return decision.details.get("nodes") or player._search().stats.evaluations
 
     first, second = (plyground.player(connect4, spec) for _ in range(2))
     fresh = work(first)

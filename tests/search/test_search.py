@@ -131,13 +131,13 @@ def test_the_cache_and_the_batch_change_no_result(connect4, model):
     for position, expected in zip(positions, together, strict=True):
         (alone,) = uncached.search([position], Budget(40), PuctSettings())
         assert (alone.visit_counts.tolist(), alone.value) == (expected.visit_counts.tolist(), expected.value)
-    assert cached.effort.evaluations < uncached.effort.evaluations
+    assert cached.stats.evaluations < uncached.stats.evaluations
 
 
 def test_a_mirror_image_is_a_cache_hit_with_mirrored_priors(connect4, model):
     search = GuidedSearch(connect4, "stones", OnnxEvaluator(model))
     left, right = (search.search([connect4.position(text)], Budget(0), PLAIN)[0] for text in ("123", "765"))
-    assert search.effort.evaluations == 1
+    assert search.stats.evaluations == 1
     assert left.priors == pytest.approx(right.priors[::-1])
     assert left.priors != pytest.approx(right.priors)
 

@@ -39,8 +39,8 @@ def turns_of(game, evaluator, positions, **settings):
     """Each turn as it is made, with its tree's cursor before it, and the forest after."""
     job = SelfPlay(game, None, SelfPlaySettings(**PLAIN | settings), 0)
     search = GuidedSearch(game, "stones", evaluator, 1)
-    cells, moves, planes, flat, contents, keys = search.viewer
-    search.viewer = Encoder(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
+    cells, moves, planes, flat, contents, keys = search.encoder
+    search.encoder = Encoder(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
     simul = BatchedSelfPlay(game, search, job.settings, config_of(job), len(positions))
     for seed, position in enumerate(reversed(positions)):
         simul.seat(position, seed)

@@ -49,15 +49,15 @@ def checksum(words):
 def random_games(name):
     """What the page is told, what it should answer, a position from each game, and how often superko went past ko."""
     game, rng = plyground.game(name), np.random.default_rng(0)
-    viewer, told, answers, samples, long_cycles = new_encoder(game, game.default_encoding), [], [], [], 0
+    encoder, told, answers, samples, long_cycles = new_encoder(game, game.default_encoding), [], [], [], 0
     for number in range(GAMES):
         line, legal, planes = [game.position(GO_STARTS[number % len(GO_STARTS)] if name == "go9" else "start")], [], []
         while not (position := line[-1]).finished:
-            _encode_and_evaluate(game.rules, viewer, position.line)
+            _encode_and_evaluate(game.rules, encoder, position.line)
             legal.append(checksum(position.legal_moves))
-            planes.append(checksum(viewer.planes.view(np.uint32).ravel()))
+            planes.append(checksum(encoder.planes.view(np.uint32).ravel()))
             if name == "go9":
-                long_cycles += len(position.legal_moves) <= (viewer.planes[2] - viewer.planes[FORBIDDEN]).sum()
+                long_cycles += len(position.legal_moves) <= (encoder.planes[2] - encoder.planes[FORBIDDEN]).sum()
             line.append(position.after(position.legal_moves[int(rng.random() * len(position.legal_moves))]))
         told.append({"start": position.start, "moves": position.moves})
         answers.append({"legal": legal, "planes": planes, "result": position.result})

@@ -67,13 +67,13 @@ def endless_batches(stream: GameStream, size: int, rng: np.random.Generator) -> 
     """Batches from the stream's training games, over and over, with each position under a random symmetry."""
     symmetries = stream.game.symmetries_for(stream.encoding)
     shape = stream.game.encoding(stream.encoding).shape
-    for pool in stream.pools(rng):
+    for pool in stream.shuffle_buffers(rng):
         for rows in draw_by_weight(pool, ceil(len(pool) / size) * size, rng).reshape(-1, size):
             yield to_batch(pool.take(rows), symmetries, rng.integers(len(symmetries.cells), size=size), shape)
 
 
 def endless_quiet_batches(stream: GameStream, size: int, rng: np.random.Generator) -> Iterator[Batch]:
     """Batches of the quiet positions in the stream's training games, over and over."""
-    for pool in stream.quiet_pools(rng):
+    for pool in stream.quiet_shuffle_buffers(rng):
         for rows in np.resize(rng.permutation(len(pool)), (ceil(len(pool) / size), size)):
             yield quiet_to_batch(pool[rows])

@@ -14,6 +14,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ from plyground.games.registry import BUILT_IN
 from plyground.system.files import digest
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {f"plyground.system.{name}" for name in ("console", "errors", "settings", "workers", "cluster")}
+PLUMBING = {f"plyground.system.{name}" for name in ("console", "errors", "settings", "workers")}
 PLUMBING |= {f"plyground.pipelines.{name}" for name in ("stage", "kinds", "params_file")}
 PLUMBING |= {"plyground.games.registry"}
 """Modules that decide no result."""
@@ -120,7 +121,8 @@ class _Search:
                 self.methods.append((module, f"{node.name}.{member.name}", member))
             elif not is_params:
                 always.append(member)
-        outline = ast.ClassDef(**vars(node) | {"body": always or [ast.Pass()]})
+        outline = copy(node)
+        outline.body = always or [ast.Pass()]
         self.pending.append((module, node.name, outline))
 
     def _read(self, module: _Module, name: str, code: ast.AST) -> None:

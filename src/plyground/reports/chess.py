@@ -90,4 +90,5 @@ def _learning(params: "ChessParams", findings: Findings) -> Iterator[str]:
     if train["held_out"]:
         yield accuracy_table(train["held_out"], f"Moves predicted (target: {params.train.target})")
     yield "![Training](plots/training.png)"
-    yield "The opening book has {lines:,} lines and {positions:,} positions, from {games:,} games.".format_map(findings["book"])
+    book = findings["book"]
+    yield f"The opening book has {book['lines']:,} lines, {book['positions']:,} positions and {book['games']:,} games."

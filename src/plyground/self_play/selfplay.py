@@ -182,6 +182,6 @@ def record_move(record: GameRecord, played: PlayedMove) -> None:
     if played.policy:
         record.add_searched_move(played.move, played.policy, played.value)
     else:
-        record.add_judged_move(played.move, played.value)
+        record.add_value_only_move(played.move, played.value)
     if played.result is not None:
         record.finish_with(played.result)
