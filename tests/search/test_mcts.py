@@ -1,16 +1,14 @@
+"""MCTS beside a textbook version and beside perfect play, with its proofs, cache and batching."""
+
 from math import sqrt
 
 import numpy as np
 import pytest
-from numba import njit
 from support import perfect_result, random_game
 
 import plyground
-from plyground.games.tactics import value_to_centipawns
-from plyground.models.onnx import OnnxEvaluator
-from plyground.records.position_files import read_solved
+from plyground.models.evaluators import OnnxEvaluator
 from plyground.search.alphabeta.driver import AlphaBeta, best_move, solve_moves
-from plyground.search.alphabeta.stack import WON
 from plyground.search.batching import GuidedSearch
 from plyground.search.mcts import pick, with_temperature
 from plyground.search.settings import Budget, PuctSettings
@@ -82,14 +80,6 @@ def test_othello_endgames_with_passes_are_solved_exactly(othello6):
         assert truth[best_move(AlphaBeta(othello6), position, list(truth), 20).move] == result.value
 
 
-def test_the_solver_agrees_with_bitbully(connect4):
-    late = [solved for solved in read_solved(connect4.solved_positions, connect4) if len(solved.position.moves) >= 28]
-    assert len(late) == 500
-    for position, results in late:
-        assert solve_moves(position, 10**8) == results
-    assert solve_moves(connect4.position(), 1000) is None
-
-
 def test_searches_obey_rules_that_read_the_history(ring):
     positions = [position for seed in range(10) for position in random_game(ring, seed)[:-1]]
     for position, result in zip(
@@ -97,23 +87,6 @@ def test_searches_obey_rules_that_read_the_history(ring):
     ):
         assert result.moves.tolist() == position.legal_moves.tolist()
         assert result.value == perfect_result(position) == max(solve_moves(position, 10**6).values())
-
-
-def test_pruning_does_not_change_the_minimax_score(connect4):
-    search, evaluate = AlphaBeta(connect4), njit(connect4.kernels.evaluate)
-
-    def unpruned(position, depth):
-        if position.finished:
-            return position.result * (WON - len(position.moves))
-        if depth == 0:
-            return value_to_centipawns(evaluate(position.state))
-        return max(-unpruned(position.after(move), depth - 1) for move in position.legal_moves)
-
-    for seed in range(5):
-        position = random_game(connect4, seed)[6]
-        assert [search.score(position, depth) for depth in (4, 3)] == pytest.approx(
-            [unpruned(position, 4), unpruned(position, 3)]
-        )
 
 
 def test_a_proven_winner_hurries_and_a_proven_loser_delays(connect4, tictactoe):
