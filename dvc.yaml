@@ -1,43 +1,40 @@
-# The main job: selfplay@g -> train@g -> evaluate@g -> track@g for each generation in params.yaml,
-# then the two experiments and the report. `dvc dag evaluate@g01` draws one generation, and
-# `dvc dag --collapse-foreach-matrix --mermaid` the whole in outline.
+# AlphaZero from random weights: self-play, training and evaluation for each generation, then a report.
 #
-# A stage depends on its code through a file in data/GAME/code, which `prepare` fills with the hashes of
-# the modules that the stage imports.
+# `plyground dvc-yaml` writes this file from the stages that Plyground declares.
+# DVC runs them depth-first in this order. A stage depends on its code through a file that `prepare` writes.
+# `source` is the folder of the Plyground package; change it if that moves.
 
 vars:
   - source: src/plyground
 
 stages:
-  # DVC runs depth-first in file order. With a generation's last stage first in the file, each generation
-  # is measured and shown in MLflow before the next one begins.
   track:
     foreach: ${generations}
     do:
-      desc: Mirror a generation into MLflow
+      desc: Mirror into MLflow the stages that made this one's inputs.
       cmd: plyground stage track ${key}
       deps:
         - data/${game}/code/track.txt
         - reports/${game}/generations/${item}/evaluation.json
         - reports/${game}/generations/${key}
-      params: [game, seed, network, selfplay, train, polish, evaluate, solve, choose, crossover, tracking]
+      params: [game, seed, network, choose, evaluate, selfplay, train, polish, solve, crossover, tracking]
       outs:
         - mlruns/receipts/${game}/${key}.txt:
             cache: false
-            persist: true  # or DVC could restore the receipt without filling the store
+            persist: true
 
   prepare:
-    desc: Check the parameters and the game, and fingerprint each stage's code
+    desc: Check the parameters, and list the code and the outside files that each stage depends on.
     cmd: plyground stage prepare
     deps:
       - params.yaml
-      - games
       - ${source}
+      - games
     outs:
       - data/${game}/code
 
   initialise:
-    desc: A network with random weights
+    desc: Make generation 0, a network with random weights.
     cmd: plyground stage initialise
     deps:
       - data/${game}/code/initialise.txt
@@ -46,7 +43,7 @@ stages:
       - models/${game}/g00
 
   solve:
-    desc: Exactly solved positions, for the error rate
+    desc: Find exactly solved positions, on which every generation's errors are counted. Nothing trains on them.
     cmd: plyground stage solve
     deps:
       - data/${game}/code/solve.txt
@@ -55,7 +52,7 @@ stages:
       - data/${game}/solved.csv
 
   baselines:
-    desc: The opponents play each other, which fixes the Elo scale
+    desc: Play each opponent against the next, which puts them all on one Elo scale.
     cmd: plyground stage baselines
     deps:
       - data/${game}/code/baselines.txt
@@ -64,7 +61,7 @@ stages:
       - reports/${game}/baselines.json
 
   evaluate_random:
-    desc: Measure the random network
+    desc: 'Measure a model: its matches against the opponents, its Elo, and its errors in solved positions.'
     cmd: plyground stage evaluate g00
     deps:
       - data/${game}/code/evaluate.txt
@@ -78,7 +75,7 @@ stages:
   selfplay:
     foreach: ${generations}
     do:
-      desc: The parent plays itself
+      desc: Let the parent model play itself.
       cmd: plyground stage selfplay ${key}
       deps:
         - data/${game}/code/selfplay.txt
@@ -92,7 +89,7 @@ stages:
   train:
     foreach: ${generations}
     do:
-      desc: Train on the replay window. Its older games reach this stage through the parent, which learnt them.
+      desc: Train the parent model on the latest generations' games.
       cmd: plyground stage train ${key}
       deps:
         - data/${game}/code/train.txt
@@ -106,7 +103,7 @@ stages:
   evaluate:
     foreach: ${generations}
     do:
-      desc: Matches against the opponents, and the error rate on solved positions
+      desc: 'Measure a model: its matches against the opponents, its Elo, and its errors in solved positions.'
       cmd: plyground stage evaluate ${key}
       deps:
         - data/${game}/code/evaluate.txt
@@ -118,7 +115,7 @@ stages:
         - reports/${game}/generations/${key}/evaluation.json
 
   improvement:
-    desc: "Experiment (i): every generation's win rates, Elo and error rate"
+    desc: Collect every generation's scores, Elo and error rate.
     cmd: plyground stage improvement
     deps:
       - data/${game}/code/improvement.txt
@@ -128,30 +125,28 @@ stages:
       - reports/${game}/improvement.json
 
   choose:
-    desc: Choose the best model
+    desc: Choose the last generation as the best model, unless the highest-rated earlier one clearly beats it.
     cmd: plyground stage choose
     deps:
       - data/${game}/code/choose.txt
       - reports/${game}/improvement.json
-    params: [game, seed, choose.games, evaluate.simulations, evaluate.proofs,
-             evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
+    params: [game, seed, choose.games, evaluate.simulations, evaluate.proofs, evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
     outs:
       - models/${game}/best
       - models/${game}/best.results.json
 
   crossover:
-    desc: "Experiment (ii): the simulations at which the best model matches plain MCTS"
+    desc: Find how many simulations the best model needs to match plain MCTS.
     cmd: plyground stage crossover
     deps:
       - data/${game}/code/crossover.txt
       - models/${game}/best
-    params: [game, seed, crossover,
-             evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
+    params: [game, seed, crossover, evaluate.c_puct, evaluate.first_play_reduction, evaluate.top_k, evaluate.temperature]
     outs:
       - reports/${game}/crossover.json
 
   report:
-    desc: The report, with its plots and warnings
+    desc: Write the report, with its plots and warnings.
     cmd: plyground stage report
     deps:
       - data/${game}/code/report.txt
@@ -159,7 +154,7 @@ stages:
       - reports/${game}/improvement.json
       - reports/${game}/crossover.json
       - models/${game}/best.results.json
-    params: [game, seed, network, selfplay, train, polish, evaluate, solve, choose, crossover, generations]
+    params: [game, seed, network, choose, evaluate, selfplay, train, polish, solve, crossover, generations]
     outs:
       - reports/${game}/report.md
       - reports/${game}/plots
@@ -167,7 +162,7 @@ stages:
       - reports/${game}/metrics.json
 
   finish:
-    desc: Complete the MLflow run, register the best model, and let it play for the title
+    desc: Complete the MLflow run, register the best model, and let it play for the `champion` alias.
     cmd: plyground stage finish
     deps:
       - data/${game}/code/finish.txt
@@ -179,7 +174,7 @@ stages:
     outs:
       - mlruns/receipts/${game}.txt:
           cache: false
-          persist: true  # or DVC could restore the receipt without filling the store
+          persist: true
 
 plots:
   - Elo:
@@ -193,8 +188,7 @@ plots:
   - Losses:
       x: generation
       y:
-        reports/${game}/plots/training.csv:
-          [train_policy_loss, validation_policy_loss, train_value_loss, validation_value_loss]
+        reports/${game}/plots/training.csv: [train_policy_loss, validation_policy_loss, train_value_loss, validation_value_loss]
   - Results by colour:
       x: generation
       y:

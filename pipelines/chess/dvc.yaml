@@ -1,27 +1,29 @@
-# Chess: games -> labels -> training -> book -> Elo -> report.
-# This folder is a DVC project of its own, with its own outputs and MLflow store.
+# Chess: a network learns from games and from the labels of Stockfish, which must be installed.
+#
+# `plyground dvc-yaml` writes this file from the stages that Plyground declares.
+# DVC runs them depth-first in this order. A stage depends on its code through a file that `prepare` writes.
+# `source` is the folder of the Plyground package; change it if that moves.
 
 vars:
   - source: ../../src/plyground
 
 stages:
-  # DVC runs depth-first in file order. With this first, the model is shown in MLflow as soon as it is trained.
   track:
-    desc: Mirror the training into MLflow
+    desc: Mirror into MLflow the stages that made this one's inputs.
     cmd: plyground stage track
     deps:
       - data/chess/code/track.txt
       - reports/chess/train.json
-    params: [seed, stockfish, data, generate, label, parent, network, train, book, elo, choose, tracking]
+    params: [seed, network, choose, stockfish, data, generate, label, parent, train, book, elo, tracking]
     outs:
       - mlruns/receipts/chess/train.txt:
           cache: false
-          persist: true  # or DVC could restore the receipt without filling the store
+          persist: true
 
   prepare:
-    desc: Check the parameters, and fingerprint each stage's code, the user's files, the parent and Stockfish
+    desc: Check the parameters, and list the code and the outside files that each stage depends on.
     cmd: plyground stage prepare
-    always_changed: true  # `data.files`, `parent` and Stockfish lie outside the project
+    always_changed: true
     deps:
       - params.yaml
       - ${source}
@@ -29,7 +31,7 @@ stages:
       - data/chess/code
 
   games:
-    desc: The user's games and labels
+    desc: Import the user's games and labels.
     cmd: plyground stage games
     deps:
       - data/chess/code/games.txt
@@ -39,7 +41,7 @@ stages:
       - reports/chess/games.json
 
   generate:
-    desc: Stockfish against itself
+    desc: Let the engine play itself, and keep each of its searches as a label.
     cmd: plyground stage generate
     deps:
       - data/chess/code/generate.txt
@@ -49,7 +51,7 @@ stages:
       - reports/chess/generate.json
 
   label:
-    desc: Stockfish's best move and value for the user's games
+    desc: Let the engine name the best move and the value of each position in the user's games.
     cmd: plyground stage label
     deps:
       - data/chess/code/label.txt
@@ -60,7 +62,7 @@ stages:
       - reports/chess/label.json
 
   train:
-    desc: Train a new network, or fine-tune the parent
+    desc: Train a new network on the records, or fine-tune the parent.
     cmd: plyground stage train
     deps:
       - data/chess/code/train.txt
@@ -73,7 +75,7 @@ stages:
       - reports/chess/train.json
 
   book:
-    desc: The opening book
+    desc: Build an opening book from the user's games, or else from the engine's.
     cmd: plyground stage book
     deps:
       - data/chess/code/book.txt
@@ -85,7 +87,7 @@ stages:
       - reports/chess/book.json
 
   elo:
-    desc: The model against Stockfish
+    desc: Rate the model against the engine, with the book off.
     cmd: plyground stage elo
     deps:
       - data/chess/code/elo.txt
@@ -96,7 +98,7 @@ stages:
       - reports/chess/elo.pgn
 
   report:
-    desc: The report, and the model's measured results
+    desc: Write the report, and the model's measured results.
     cmd: plyground stage report
     deps:
       - data/chess/code/report.txt
@@ -106,7 +108,7 @@ stages:
       - reports/chess/train.json
       - reports/chess/book.json
       - reports/chess/elo.json
-    params: [seed, stockfish, data, generate, label, parent, network, train, book, elo, choose]
+    params: [seed, network, choose, stockfish, data, generate, label, parent, train, book, elo]
     outs:
       - reports/chess/report.md
       - reports/chess/plots
@@ -115,7 +117,7 @@ stages:
       - reports/chess/metrics.json
 
   finish:
-    desc: Complete the MLflow run, register the model, and let it play for the title
+    desc: Complete the MLflow run, register the best model, and let it play for the `champion` alias.
     cmd: plyground stage finish
     deps:
       - data/chess/code/finish.txt
@@ -127,7 +129,7 @@ stages:
     outs:
       - mlruns/receipts/chess.txt:
           cache: false
-          persist: true  # or DVC could restore the receipt without filling the store
+          persist: true
 
 plots:
   - Training:

@@ -1,30 +1,31 @@
-# 9x9 Go: games -> cloning -> PPO -> PPO interleaved with cloning -> distillation -> duels -> ladder -> report.
-# This folder is a DVC project of its own, with its own outputs and MLflow store.
+# 9x9 Go: cloning from games, PPO and distillation, measured against GNU Go, which must be installed.
+#
+# `plyground dvc-yaml` writes this file from the stages that Plyground declares.
+# DVC runs them depth-first in this order. A stage depends on its code through a file that `prepare` writes.
+# `source` is the folder of the Plyground package; change it if that moves.
 
 vars:
   - source: ../../src/plyground
 
 stages:
-  # DVC runs depth-first in file order. With this first, each model is shown in MLflow as soon as it is trained.
   track:
     foreach: [clone, ppo, interleaved, distil, scratch]
     do:
-      desc: Mirror a training stage into MLflow
+      desc: Mirror into MLflow the stages that made this one's inputs.
       cmd: plyground stage track ${item}
       deps:
         - data/go9/code/track.txt
         - reports/go9/training/${item}.json
-      params: [seed, gnugo, data, network, clone, ppo, interleaved, scratch, distil,
-             selfplay, train, evaluate, choose, ladder, tracking]
+      params: [seed, network, choose, evaluate, gnugo, data, clone, ppo, interleaved, scratch, distil, selfplay, train, ladder, tracking]
       outs:
         - mlruns/receipts/go9/${item}.txt:
             cache: false
-            persist: true  # or DVC could restore the receipt without filling the store
+            persist: true
 
   prepare:
-    desc: Check the parameters, and fingerprint each stage's code, the user's files and GNU Go
+    desc: Check the parameters, and list the code and the outside files that each stage depends on.
     cmd: plyground stage prepare
-    always_changed: true  # `data.files` and GNU Go lie outside the project
+    always_changed: true
     deps:
       - params.yaml
       - ${source}
@@ -32,7 +33,7 @@ stages:
       - data/go9/code
 
   games:
-    desc: The user's SGF, or else GNU Go against itself
+    desc: Import the user's SGF files, or else let GNU Go play itself.
     cmd: plyground stage games
     deps:
       - data/go9/code/games.txt
@@ -42,7 +43,7 @@ stages:
       - reports/go9/games.json
 
   clone:
-    desc: Behavioural cloning
+    desc: Train a random network to predict the games' moves and results (behavioural cloning).
     cmd: plyground stage clone
     deps:
       - data/go9/code/clone.txt
@@ -56,7 +57,7 @@ stages:
       - reports/go9/training/clone.json
 
   ppo:
-    desc: PPO, from the cloned network
+    desc: 'Improve a model by PPO: it plays without search, and learns from the results.'
     cmd: plyground stage reinforce ppo
     deps:
       - data/go9/code/reinforce.txt
@@ -68,7 +69,7 @@ stages:
       - reports/go9/training/ppo.json
 
   interleaved:
-    desc: PPO interleaved with cloning
+    desc: 'Improve a model by PPO: it plays without search, and learns from the results.'
     cmd: plyground stage reinforce interleaved
     deps:
       - data/go9/code/reinforce.txt
@@ -80,7 +81,7 @@ stages:
       - reports/go9/training/interleaved.json
 
   distil:
-    desc: The network learns what its own search found
+    desc: Run a few generations of AlphaZero, so that the network learns what its search finds.
     cmd: plyground stage distil
     deps:
       - data/go9/code/distil.txt
@@ -92,7 +93,7 @@ stages:
       - reports/go9/training/distil.json
 
   scratch:
-    desc: PPO from random weights, for comparison
+    desc: 'Improve a model by PPO: it plays without search, and learns from the results.'
     cmd: plyground stage reinforce scratch
     deps:
       - data/go9/code/reinforce.txt
@@ -104,7 +105,7 @@ stages:
       - reports/go9/training/scratch.json
 
   duels:
-    desc: The methods head to head, and the champion
+    desc: Play the methods' networks in a round robin, and let each in turn challenge the best so far.
     cmd: plyground stage duels
     deps:
       - data/go9/code/duels.txt
@@ -120,7 +121,7 @@ stages:
       - reports/go9/duels.json
 
   methods:
-    desc: Each method against GNU Go
+    desc: Play matches against GNU Go. Our own rules count every game.
     cmd: plyground stage ladder methods
     deps:
       - data/go9/code/ladder.txt
@@ -134,7 +135,7 @@ stages:
       - reports/go9/ladder/methods
 
   checkpoints:
-    desc: The weaker models against GNU Go
+    desc: Play matches against GNU Go. Our own rules count every game.
     cmd: plyground stage ladder checkpoints
     deps:
       - data/go9/code/ladder.txt
@@ -150,18 +151,18 @@ stages:
   ladder:
     foreach: [alone, search, levels, top]
     do:
-      desc: The champion against GNU Go
+      desc: Play matches against GNU Go. Our own rules count every game.
       cmd: plyground stage ladder ${item}
       deps:
         - data/go9/code/ladder.txt
         - models/go9/best
-      params: [seed, gnugo, evaluate, "ladder.${item}"]
+      params: [seed, gnugo, evaluate, 'ladder.${item}']
       outs:
         - reports/go9/ladder/${item}.json
         - reports/go9/ladder/${item}
 
   report:
-    desc: The report, and each model's measured results
+    desc: Write the report, and each model's measured results.
     cmd: plyground stage report
     deps:
       - data/go9/code/report.txt
@@ -169,7 +170,7 @@ stages:
       - reports/go9/training
       - reports/go9/duels.json
       - reports/go9/ladder
-    params: [seed, gnugo, data, network, clone, ppo, interleaved, scratch, distil, selfplay, train, evaluate, choose, ladder]
+    params: [seed, network, choose, evaluate, gnugo, data, clone, ppo, interleaved, scratch, distil, selfplay, train, ladder]
     outs:
       - reports/go9/report.md
       - reports/go9/plots
@@ -179,7 +180,7 @@ stages:
       - reports/go9/metrics.json
 
   finish:
-    desc: Complete the MLflow run, register the champion, and let it play for the title
+    desc: Complete the MLflow run, register the best model, and let it play for the `champion` alias.
     cmd: plyground stage finish
     deps:
       - data/go9/code/finish.txt
@@ -191,7 +192,7 @@ stages:
     outs:
       - mlruns/receipts/go9.txt:
           cache: false
-          persist: true  # or DVC could restore the receipt without filling the store
+          persist: true
 
 plots:
   - Cloning:

@@ -1,15 +1,15 @@
-# A study as a DVC pipeline. This folder is a DVC project of its own, so the main job does not run it.
+# A study as a DVC pipeline. This folder is a DVC project of its own, so the main one does not run it.
 
 stages:
   plan:
-    desc: Check the search space, and write down all that decides the study
+    desc: Check the search space, and write down all that decides the study, which lies outside this project.
     cmd: plyground sweep --project ${project} --set sweep.study=${study} --plan plan.json
-    always_changed: true  # the parameters, the model and the code lie outside this project
+    always_changed: true
     outs:
       - plan.json
 
   sweep:
-    desc: The trials, the confirmation and the report. Optuna's storage lets a stopped study resume.
+    desc: Run the trials and the confirmation, and write the report. A stopped study resumes.
     cmd: plyground sweep --project ${project} --set sweep.study=${study} --out report
     deps:
       - plan.json

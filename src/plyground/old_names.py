@@ -28,8 +28,7 @@ OLD_NAMES = {
     "games.arrays": "games.compiling",
     "games.bits": "search.sampling games.bits scramble=mix64",
     "games.canonical": (
-        "games.symmetries Viewer=Encoder look_at=encode_position new_viewer=new_encoder "
-        "write_turned=write_transformed"
+        "games.symmetries Viewer=Encoder look_at=encode_position new_viewer=new_encoder write_turned=write_transformed"
     ),
     "games.chess.board": (
         "games.chess.board en_passant_is_possible=has_legal_en_passant may_take_en_passant=can_capture_en_passant "
@@ -68,16 +67,16 @@ OLD_NAMES = {
     ),
     "games.symmetries": "games.game",
     "importers": "",
-    "importers.filters": "formats.filters formats.sgf",
+    "importers.filters": "formats.filters",
     "importers.formats": "formats.format",
     "importers.importing": (
         "formats.importing formats.kinds Reading=ParsedGame Tally=ImportSummary Text=UnparsedGame "
         "import_some=import_data_files"
     ),
-    "importers.label_rows": "formats.tables formats.labels records.position_files",
+    "importers.label_rows": "formats.tables formats.labels",
     "importers.labels": "formats.labels replayed=replay_from_fen words_of=split_moves",
     "importers.pgn": "formats.pgn",
-    "importers.pgn_text": "formats.pgn formats.sgf MainLine.refusal=rejection_at",
+    "importers.pgn_text": "formats.pgn MainLine.refusal=rejection_at",
     "importers.puzzle_files": "formats.puzzles",
     "importers.ratings": "formats.filters",
     "importers.sgf": "formats.sgf",
@@ -139,13 +138,16 @@ OLD_NAMES = {
     "records.plies": "records.replay Plies=PlyArrays misfit=invalid_record_error",
     "records.position_list": "records.position_files",
     "records.quiet": "records.examples Quiet=QuietPositions",
-    "records.record": "records.record UNEARNED_ENDINGS=OFF_BOARD_ENDINGS",
+    "records.record": (
+        "records.record GameRecord.add_judged_move=add_value_only_move UNEARNED_ENDINGS=OFF_BOARD_ENDINGS"
+    ),
     "records.resumable": "records.shards make_in_pieces=write_shards_resumably",
     "records.solved": "records.position_files",
     "records.statistics": "records.statistics describe=game_statistics",
     "records.stream": (
-        "records.dataset MOST_HELD_OUT=MAX_HELD_OUT PIECES_PER_POOL=SLICES_PER_BUFFER "
-        "PIECES_PER_SHARD=SLICES_PER_SHARD PIECE_BYTES=SLICE_BYTES Piece=ShardSlice Pool=Buffer"
+        "records.dataset GameStream.pools=shuffle_buffers GameStream.quiet_pools=quiet_shuffle_buffers "
+        "MOST_HELD_OUT=MAX_HELD_OUT PIECES_PER_POOL=SLICES_PER_BUFFER PIECES_PER_SHARD=SLICES_PER_SHARD "
+        "PIECE_BYTES=SLICE_BYTES Piece=ShardSlice Pool=Buffer"
     ),
     "search.alphabeta.deepening": "search.alphabeta.driver",
     "search.alphabeta.judge": "search.alphabeta.evaluation Judge=Evaluation MOST_LEARNT=MAX_LEARNT_SCORE",
@@ -163,8 +165,7 @@ OLD_NAMES = {
     "search.chance": "search.sampling share_of=hash_to_uniform",
     "search.guided": (
         "search.batching search.mcts search.cache Effort=SearchStats FOREST_BYTES=TREE_BATCH_BYTES "
-        "Guide=SearchContext GuidedSearch.effort=stats GuidedSearch.guide=context GuidedSearch.viewer=encoder "
-        "answer_leaves=back_up_leaves"
+        "Guide=SearchContext GuidedSearch.guide=context answer_leaves=back_up_leaves"
     ),
     "search.gumbel": (
         "search.gumbel LEAST_PRIOR=MIN_PRIOR LEAST_SPREAD=MIN_SPREAD MOST_CONSIDERED=MAX_CONSIDERED "
@@ -203,9 +204,9 @@ OLD_NAMES = {
     "stages.chess.label": "pipelines.chess run=label",
     "stages.chess.layout": "pipelines.layout ChessLayout=Layout",
     "stages.chess.params": "pipelines.chess_params",
-    "stages.chess.prepare": "cli.measure pipelines.prepare run=prepare",
+    "stages.chess.prepare": "pipelines.prepare run=prepare",
     "stages.chess.report": "reports.chess pipelines.chess run=report",
-    "stages.chess.track": "games.chess.bitboards pipelines.track run=track",
+    "stages.chess.track": "pipelines.track run=track",
     "stages.chess.train": "pipelines.chess run=train",
     "stages.choose": "pipelines.alphazero run=choose",
     "stages.clock": "pipelines.run",
@@ -226,49 +227,48 @@ OLD_NAMES = {
     "stages.go.layout": "reports.go_findings pipelines.layout GoLayout=Layout",
     "stages.go.learning": "",
     "stages.go.params": "pipelines.go_params",
-    "stages.go.prepare": "cli.measure pipelines.prepare run=prepare",
+    "stages.go.prepare": "pipelines.prepare run=prepare",
     "stages.go.reinforce": "pipelines.go run=reinforce",
     "stages.go.report": "pipelines.go run=report",
     "stages.go.report_plots": "reports.go reports.pages",
     "stages.go.report_text": "reports.go",
-    "stages.go.track": "games.chess.bitboards pipelines.track run=track",
+    "stages.go.track": "pipelines.track run=track",
     "stages.improvement": "pipelines.alphazero run=improvement",
     "stages.initialise": "pipelines.alphazero run=initialise",
     "stages.layout": "pipelines.layout",
     "stages.params": "pipelines.params learning.alphazero",
     "stages.params_file": "pipelines.params_file pipelines.kinds pipelines.stage",
     "stages.polish": "learning.polish",
-    "stages.prepare": "pipelines.prepare cli.measure pipelines.params networks.kinds run=prepare",
+    "stages.prepare": "pipelines.prepare pipelines.params networks.kinds run=prepare",
     "stages.project": "pipelines.project",
     "stages.report": "pipelines.alphazero run=report",
     "stages.report.figures": "reports.pages",
     "stages.report.findings": "reports.alphazero_findings pipelines.alphazero",
     "stages.report.health": "reports.alphazero_findings",
     "stages.report.markdown": "reports.pages",
-    "stages.report.plots": "reports.alphazero_plots studies.report",
+    "stages.report.plots": "reports.alphazero_plots",
     "stages.report.text": "",
     "stages.runner": "pipelines.run pipelines.stage",
     "stages.selfplay": "pipelines.alphazero run=selfplay",
     "stages.solve": "pipelines.alphazero run=solve",
     "stages.store": "pipelines.store",
     "stages.sweep_settings": "pipelines.sweep_settings",
-    "stages.track": "pipelines.track games.chess.bitboards run=track",
+    "stages.track": "pipelines.track run=track",
     "stages.train": "pipelines.alphazero run=train",
     "stages.training_job": "pipelines.chess_params",
     "studies.confirmation": "studies.confirm Arm=Candidate weigh=compare_settings",
-    "studies.findings": (
-        "studies.confirm FEWEST_TRIALS_FOR_IMPORTANCE=MIN_TRIALS_FOR_IMPORTANCE StudyFindings.arms=candidates"
-    ),
+    "studies.findings": "studies.confirm FEWEST_TRIALS_FOR_IMPORTANCE=MIN_TRIALS_FOR_IMPORTANCE",
     "studies.ledger": (
         "studies.storage BelowMedian=MedianPruner FEWEST_RIVALS=MIN_TRIALS_FOR_MEDIAN Ledger.settle=end_or_continue "
         "Ledger=TrialQueue"
     ),
     "studies.loop": "studies.sweep studies.trials SECONDS_BETWEEN_LOOKS=POLL_SECONDS",
     "studies.ownership": "studies.storage",
+    "studies.play_trials": "PlayTrials.merits=selection_scores",
     "studies.plots": "studies.report LOOKS=MARKERS",
     "studies.sweep": "studies.sweep conduct=run_study",
     "studies.training_trials": "studies.training_trials MOST_OVERSPENT=MAX_OVERSPEND",
-    "studies.trials": "studies.trials Attempt=RunningTrial",
+    "studies.trials": "studies.trials Attempt=RunningTrial Trials.merits=selection_scores",
     "studies.uncertainty": "stats.intervals ERROR_RATE=SIGNIFICANCE",
     "tracking.download": "tracking.runs",
     "training": "",

@@ -4,8 +4,8 @@ import pytest
 from numba import njit
 from support import random_game
 
-from plyground.games.scores import centipawns_of
-from plyground.records.solved import read_solved
+from plyground.games.tactics import value_to_centipawns
+from plyground.records.position_files import read_solved
 from plyground.search.alphabeta.driver import AlphaBeta, solve_moves
 from plyground.search.alphabeta.stack import WON
 
@@ -25,7 +25,7 @@ def test_pruning_does_not_change_the_minimax_score(connect4):
         if position.finished:
             return position.result * (WON - len(position.moves))
         if depth == 0:
-            return centipawns_of(evaluate(position.state))
+            return value_to_centipawns(evaluate(position.state))
         return max(-unpruned(position.after(move), depth - 1) for move in position.legal_moves)
 
     for seed in range(5):

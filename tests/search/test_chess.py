@@ -13,9 +13,11 @@ from support import FIXTURES
 
 import plyground
 from plyground.games.check import planes_of
-from plyground.games.chess import tactics
-from plyground.games.scores import value_of
-from plyground.models.evaluators import OnnxEvaluator, quickest_precision, rounding_errors
+from plyground.games.chess import evaluation as tactics
+from plyground.games.tactics import centipawns_to_value
+from plyground.models.evaluators import quickest_precision, rounding_errors
+from plyground.models.onnx import OnnxEvaluator
+from plyground.players.book import load_book
 from plyground.search.alphabeta.driver import AlphaBeta, best_move
 from plyground.search.alphabeta.stack import WON
 

@@ -7,7 +7,7 @@ import pytest
 from support import perfect_result, random_game
 
 import plyground
-from plyground.models.evaluators import OnnxEvaluator
+from plyground.models.onnx import OnnxEvaluator
 from plyground.search.alphabeta.driver import AlphaBeta, best_move, solve_moves
 from plyground.search.batching import GuidedSearch
 from plyground.search.mcts import pick, with_temperature

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from plyground.games.canonical import Viewer
-from plyground.models.evaluators import OnnxEvaluator
+from plyground.games.symmetries import Encoder
+from plyground.models.onnx import OnnxEvaluator
 from plyground.search.batching import GuidedSearch
 from plyground.search.gumbel import gumbel_draw
 from plyground.search.tree import ROOT
@@ -21,7 +21,9 @@ def moves_of(game, evaluator, positions, **settings):
     job = SelfPlay(game, None, SelfPlaySettings(**PLAIN | settings), 0)
     search = GuidedSearch(game, "stones", evaluator, 1)
     cells, moves, planes, flat, contents, keys = search.encoder
-    search.encoder = Viewer(cells[:1], moves[:1], planes, flat, contents, keys[:1])  # no mirror images, which would tie
+    search.encoder = Encoder(
+        cells[:1], moves[:1], planes, flat, contents, keys[:1]
+    )  # no mirror images, which would tie
     batch = BatchedSelfPlay(game, search, job.settings, config_of(job), len(positions))
     for seed, position in enumerate(reversed(positions)):
         batch.start_game(position, seed)

@@ -10,7 +10,7 @@ from scipy import stats
 from plyground.games.position import Position
 from plyground.models.evaluators import new_evaluator, rounding_errors
 from plyground.records.record import GameRecord
-from plyground.records.statistics import describe
+from plyground.records.statistics import game_statistics
 from plyground.self_play import selfplay
 from plyground.self_play.selfplay import SelfPlay, play_games, self_play
 from plyground.self_play.settings import SelfPlaySettings

@@ -67,7 +67,7 @@ def _lines(key: str, value: Any, comment: str, indent: str, written: set[type]) 
 
 def _on_one_line(value: Any) -> str:
     yaml = new_yaml()
-    yaml.default_flow_style = True
+    yaml.representer.default_flow_style = True
     text = io.StringIO()
     yaml.dump([value], text)
     return text.getvalue().strip()[1:-1]
@@ -86,5 +86,5 @@ def _documented_fields(settings: type[Settings]) -> dict[str, str]:
                 and (name := ast.unparse(statement.target)) in settings.model_fields
             ):
                 docstring = ast.literal_eval(following.value) if isinstance(following, ast.Expr) else ""
-                found[name] = found.get(name) or " ".join(docstring.split())
+                found[name] = found.get(name) or " ".join(docstring.split()).removesuffix(".")
     return found
