@@ -295,7 +295,7 @@ OLD_NAMES = {
 """For each old module, words that say where its contents are now. Module names leave out `plyground.`.
 
     arena.match              a module that has some of them, under their old names or those below
-    Fixture=GameToPlay       a new name; it may say its module, as in run=pipelines.go:clone
+    Fixture=ScheduledGame    a new name; it may say its module, as in run=pipelines.go:clone
     Simul.seat=start_game    the new name of a class's method
 """
 

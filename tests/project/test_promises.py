@@ -79,6 +79,7 @@ def test_a_command_gives_its_json_keys(name, cli, tmp_path, monkeypatch):
     assert_promised_keys(name, json.loads(output))
 
 
+@pytest.mark.slow
 def test_the_chess_commands_give_their_json_keys(cli, stockfish, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("games.pgn").write_text("".join(pgn_of(random_board(seed, 6), Result="1-0") for seed in range(3)))
@@ -140,6 +141,7 @@ def write_tiny_params(cli, pipeline):
     succeed(cli, "apply", "tiny.yaml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pipeline", ["main", "go", "chess"])
 def test_the_calls_in_a_projects_dvc_yaml_write_its_paths(pipeline, cli, empty_project, request):
     skip_without_engine(request, pipeline)
@@ -154,6 +156,7 @@ def test_the_calls_in_a_projects_dvc_yaml_write_its_paths(pipeline, cli, empty_p
         assert set(columns) <= set(Path(path).read_text().splitlines()[0].split(",")), path
 
 
+@pytest.mark.slow
 def test_the_calls_in_a_projects_sweep_dvc_yaml_write_its_paths(cli, empty_project, monkeypatch):
     succeed(cli, "init", "lab", *set_options(*TINY_STUDY, "sweep.play.trials=3"))
     Path("mlruns").rename("lab/mlruns")

@@ -10,7 +10,7 @@ would. Each generation turns that advantage into a better network, in three step
 3. Evaluate. The new network plays fixed opponents, to measure the progress.
 
 The better network makes the search stronger in turn, which gives the next generation better targets still.
-`alphazero` is the whole loop. The main pipeline makes the same calls, one stage at a time, so that DVC can resume it.
+`alphazero` is the whole loop. The main pipeline makes the same calls one stage at a time, so that it can resume.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,7 +20,6 @@ from typing import NamedTuple
 from plyground.arena.match import MatchResult, play_match
 from plyground.games.game import Game
 from plyground.games.position import Position
-from plyground.learning.optimiser import peak_learning_rate
 from plyground.learning.settings import TrainSettings
 from plyground.models.devices import Device
 from plyground.models.folder import Model
@@ -33,6 +32,7 @@ from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.workers import Workers
 
 Figures = dict[str, float]
+"""Measurements by name, such as a loss or the mean length of a game."""
 
 
 class Generation(NamedTuple):
@@ -72,7 +72,7 @@ def alphazero(
         games_so_far.append(folder / f"{generation:02}")
 
         seed = seed_for("selfplay", generation)
-        job = SelfPlay(game, model, selfplay_settings, seed, generation, device, cache_megabytes)
+        job = SelfPlay(game, model, selfplay_settings, seed, generation, device=device, cache_megabytes=cache_megabytes)
         played = play(job, games_so_far[-1], workers)
 
         model, trained = train(game, model, games_so_far, train_settings, seed_for("train", generation), device)
@@ -86,6 +86,7 @@ def alphazero(
 def play(job: SelfPlay, folder: Path, workers: Workers, budget: ComputeBudget | None = None) -> Figures:
     """Let the job's model play itself, write the games to `folder`, and return figures that describe them.
 
+    `self_play` runs many games at once, and chooses each move with `mcts.simulate`.
     Games need variety, or the network would only ever see the lines that it already likes. So noise is added to the
     priors at the root of each search, and the move is drawn at random in proportion to its visits^(1 / temperature).
     A `budget` of compute may take the place of a fixed number of games.
@@ -106,14 +107,16 @@ def train(
         loss = cross_entropy(policy, visit counts / their sum) + value_loss_weight * (value - result) ** 2
 
     where the result is 1, 0 or -1 for the side to move. `search_value_share` blends the search's own values into that
-    result, which makes it less noisy. `learning/losses.py` computes the loss.
+    result, which makes it less noisy. The optimiser's weight decay stands in for the paper's L2 term.
+    `learning/losses.py` computes the loss.
     """
-    from plyground.learning import replay_window, trainer  # they import torch, which playing does not need
+    from plyground.learning import optimiser, replay_window, trainer  # they import torch, which playing does not need
 
     generation = len(games_so_far)
     window = games_so_far[-settings.window_at(generation) :]
-    method = replay_window.ReplayTraining(window, settings, seed, peak_learning_rate(settings, generation))
-    trained = trainer.train(game, parent, method, device, f"{generation_name(generation)} training")
+    learning_rate = optimiser.peak_learning_rate(settings, generation)  # it falls from one generation to the next
+    replay = replay_window.ReplayTraining(window, settings, seed, learning_rate)
+    trained = trainer.train(game, parent, replay, device, f"{generation_name(generation)} training")
     return trained.model, trained.figures
 
 

@@ -12,6 +12,10 @@ Good moves draw more visits, so after the last simulation the root's most visite
 by its visits. The sections below follow that order. Plain MCTS, in `rollout`, takes the same steps with no network.
 
 A node is "proven" if its result is certain: the game is over there, or `proofs` has found that its end is forced.
+In self-play, `priors` also mixes Dirichlet noise into the root's priors.
+
+Numba compiles each `@kernel`, so the tree is arrays and not objects. A node is a `Record`, one element of `tree.nodes`.
+`tree.line` holds the positions along the simulation's path, and `tree.info` says where its leaf is.
 """
 
 from math import inf, log, sqrt
@@ -30,7 +34,7 @@ from plyground.search.proofs import is_proven_loss, is_ruled_out, prove, prove_e
 from plyground.search.sampling import draw_index, random_below, softmax_in_place
 from plyground.search.tree import ROOT, Tree, add_children, children, mean_value
 
-UCT, PUCT, GUMBEL = range(3)
+UCT, PUCT, GUMBEL = range(3)  # plain MCTS, AlphaZero, and its variant for few simulations in `gumbel`
 LAST_RESORT = -1e9  # the score of a move that `top_k` has left out
 
 
@@ -59,15 +63,16 @@ def simulate(
 ) -> bool:
     """Run simulations until the tree has had enough (return False), or a leaf needs the network (return True).
 
-    Compiled code cannot call a network, so the leaf is left in `request` and `planes`. The caller, in `batching`,
-    runs the network on the leaves of many trees, passes each answer to `apply_evaluation`, and calls this again.
+    Compiled code cannot call a network, so the leaf's input is left in `planes` and its cache key in `request`.
+    The caller, in `batching`, evaluates the leaves of many trees at once, passes each answer to `apply_evaluation`,
+    and calls this again.
     """
     cache = context.cache
     while needs_simulation(tree, simulations):
         leaf = descend(rules, tree, context.selection)
         expand(rules, tree, context.selection)
         if leaf.proven:  # no network is needed, since the result is known
-            back_up(tree, -float(leaf.result), context.selection)
+            back_up(tree, -float(leaf.result), context.selection)  # as a value for the side to move
             continue
         row = look_up(rules, cache, context.encoder, tree.line, tree.info.leaf_ply, request, planes)
         if row == MISS:
@@ -78,7 +83,10 @@ def simulate(
 
 @kernel
 def needs_simulation(tree: Tree, simulations: int) -> bool:
-    """Whether the root is unproven and short of both `simulations` and its own limit, and the tree has room."""
+    """Whether to go on: the root is unproven, it has had fewer than `simulations`, and the tree has room.
+
+    Self-play may give one tree a lower limit, for a quick search.
+    """
     root = tree.nodes[ROOT]
     done = root.visits - 1  # the root's first visit only expands it
     has_room = tree.info.size + len(tree.moves) <= len(tree.nodes)
@@ -152,7 +160,7 @@ def uct_score(child: Record, log_parent_visits: float, c: float) -> float:
 def select_by_uct(tree: Tree, parent: Record, selection: Selection) -> int:
     """Each child once, in random order, and from then on the child with the highest UCT score."""
     tried = parent.visits - 1
-    if tried < parent.child_count:
+    if tried < parent.child_count:  # swap a random untried move into the next untried child
         slot = tree.nodes[parent.first_child + tried]
         drawn = tree.nodes[parent.first_child + tried + random_below(tree.info, parent.child_count - tried)]
         slot.move, drawn.move = drawn.move, slot.move
@@ -180,7 +188,7 @@ def expand(rules: Rules, tree: Tree, selection: Selection) -> None:
         return
     finished, result = outcome_at(rules, tree.line, ply)
     if finished:
-        prove(leaf, result, 0)
+        prove(leaf, result, 0)  # 0 plies from the end
         return
     add_children(tree, tree.info.leaf, moves_at(rules, tree.line, ply, tree.moves))
     if selection.proofs:
@@ -254,8 +262,12 @@ def read_root(tree: Tree, proofs: bool, moves: Ints, counts: Ints) -> tuple[int,
     for column, index in enumerate(children(root)):
         child = tree.nodes[index]
         moves[column] = child.move
-        at_least = int(root.proven or index == best)  # a move that is worth playing counts even with no visits
-        counts[column] = 0 if proofs and is_ruled_out(root, child) else max(child.visits, at_least)
+        if proofs and is_ruled_out(root, child):  # it is proven worse than another move
+            counts[column] = 0
+        elif root.proven or index == best:  # a move that is worth playing counts even with no visits
+            counts[column] = max(child.visits, 1)
+        else:
+            counts[column] = child.visits
     chosen = tree.nodes[best]
     return best, mean_value(chosen) if chosen.visits > 0 or chosen.proven else -mean_value(root)
 
@@ -280,7 +292,7 @@ def pick_child(tree: Tree, counts: Ints, best: int, temperature: float) -> int:
     if temperature == 0:
         return best
     root = tree.nodes[ROOT]
-    chances = tree.scores[: root.child_count]
+    chances = tree.scores[: root.child_count]  # scratch space, since a kernel cannot allocate
     for column in range(len(chances)):
         chances[column] = log(counts[column]) / temperature if counts[column] else -inf
     softmax_in_place(chances)
