@@ -17,11 +17,14 @@ def test_links_lead_to_files_headings_and_definitions(page):
             headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
         if target.suffix == ".py" and label.startswith("`"):
-            assert re.search(rf"(def|class) {label.strip('`')}\b", target.read_text(encoding="utf-8")), label
+            name = label.strip("`")
+            definition = rf"(def|class) {name}\b|^{name}( =|:)"
+            assert re.search(definition, target.read_text(encoding="utf-8"), re.MULTILINE), label
 
 
-def test_the_library_example_runs(capsys):
-    (example,) = re.findall(r"```python\n(.+?)```", (REPOSITORY / "docs" / "commands.md").read_text(), re.DOTALL)
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+def test_the_library_example_runs(page, capsys):
+    (example,) = re.findall(r"```python\n(.+?)```", (REPOSITORY / page).read_text(encoding="utf-8"), re.DOTALL)
     exec(example, {})
     assert len(capsys.readouterr().out.splitlines()) == 2
 
