@@ -106,21 +106,24 @@ def _text_rows(lines: Lines) -> Iterator[Row]:
     for number, line in _join_quoted_lines(lines):
         if not line.strip(SEPARATORS + '" []') or _is_comment(line):
             continue
-        if line.endswith(CUT_OFF):
-            yield Row(number, {}, ("too long", LENGTH_LIMIT))
-        elif _is_json(line):
-            yield from json_rows(number, line.strip("[], \t"))
-        elif found := _parse_header(line):
-            header = found
-            continue
-        elif header:
-            yield Row(number, _cells_under_header(line, header))
-        elif cells := _cells_without_header(line):
-            yield Row(number, cells)
-        elif has_rows or FEN_BOARD.search(line[:SNIFFED_LENGTH]):
-            yield Row(number, {}, ("unreadable row", "it has no whole FEN and no game"))
-        else:
-            continue
+        try:
+            if line.endswith(CUT_OFF):
+                yield Row(number, {}, ("too long", LENGTH_LIMIT))
+            elif _is_json(line):
+                yield from json_rows(number, line.strip("[], \t"))
+            elif found := _parse_header(line):
+                header = found
+                continue
+            elif header:
+                yield Row(number, _cells_under_header(line, header))
+            elif cells := _cells_without_header(line):
+                yield Row(number, cells)
+            elif has_rows or FEN_BOARD.search(line[:SNIFFED_LENGTH]):
+                yield Row(number, {}, ("unreadable row", "it has no whole FEN and no game"))
+            else:
+                continue
+        except csv.Error:
+            yield Row(number, {}, ("unreadable row", "it has a stray quote, or a line break outside quotes"))
         has_rows = True
 
 
