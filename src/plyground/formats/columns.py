@@ -60,7 +60,9 @@ def named_rows(rows: Iterator[Row]) -> Iterator[Row]:
         for row in batch:
             names = tuple(row.cells)
             if names not in layouts:
-                layouts[names] = _infer_layout(_sample(names, batch))
+                alike = [other.cells for other in batch if tuple(other.cells) == names]
+                sample = {name: [cells[name] for cells in alike if not is_missing(cells[name])] for name in names}
+                layouts[names] = _infer_layout(sample)
             columns, extra_cells, fault = layouts[names]
             cells = {kind: row.cells[name] for kind, name in columns.items()}
             yield Row(row.line, cells | extra_cells, row.fault or fault)
@@ -84,11 +86,6 @@ def columns_by_name(names: Iterable[str]) -> Columns:
         if fitting := [name for pattern in patterns for name in plain if re.fullmatch(pattern, plain[name])]:
             columns[kind] = fitting[0]
     return columns
-
-
-def _sample(names: tuple[str, ...], rows: list[Row]) -> Sample:
-    alike = [row.cells for row in rows if tuple(row.cells) == names]
-    return {name: [cells[name] for cells in alike if not is_missing(cells[name])] for name in names}
 
 
 def _infer_layout(sample: Sample) -> Layout:
@@ -142,8 +139,7 @@ def _find_moves(sample: Sample, columns: Columns) -> tuple[str, str] | None:
 
 def _find_games(sample: Sample, columns: Columns) -> None:
     """Leave a `pgn` among the columns if, and only if, the rows are whole games."""
-    is_labelled = "fen" in columns and bool({"move", "evaluation"} & set(columns))
-    if is_labelled:
+    if "fen" in columns and {"move", "evaluation"} & set(columns):  # labelled positions
         columns.pop("pgn", None)
     elif "fen" not in columns and "pgn" not in columns and (moves := columns.get("moves") or columns.get("move")):
         if any(len(split_moves(cell)) > 1 for cell in sample[moves]):

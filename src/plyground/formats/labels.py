@@ -51,7 +51,11 @@ def read_row(game: Game, row: Row, filters: ChessFilters) -> GameRecord:
     filters.check_ratings(parse_rating(cells.get("rating", "")))
     filters.check_time(None)  # a position has no time control and no players, so any filter on those rejects it
     filters.sides_kept()
-    record = _read_solution(game, cells) if is_puzzle(cells) else _read_label(game, cells, filters)
+    if is_puzzle(cells):  # only the solver's moves are learnt
+        record = replay_from_fen(game, cells, moves_of(cells))
+        record.weights = [float(plies_left % 2) for plies_left in range(len(record.moves), 0, -1)]
+    else:
+        record = _read_label(game, cells, filters)
     filters.check_result(record)
     return record
 
@@ -115,14 +119,6 @@ def _as_pgn(cells: Cells) -> str:
         text = re.sub(r"""[,'"\[\]]""", " ", text)  # a list of moves, as Python prints one
     header = "".join(f'[{name} "{value}"]' for name, value in tags.items())
     return f"{header}{text}\n*" if tags else text
-
-
-def _read_solution(game: Game, cells: Cells) -> GameRecord:
-    """A puzzle as a record in which only the solver's moves are learnt."""
-    words = moves_of(cells)
-    record = replay_from_fen(game, cells, words)
-    record.weights = [float((len(words) - ply) % 2) for ply in range(len(words))]
-    return record
 
 
 def _read_label(game: Game, cells: Cells, filters: ChessFilters) -> GameRecord:

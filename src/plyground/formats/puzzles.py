@@ -1,6 +1,5 @@
 """Reading chess puzzles from a table: Lichess's CSV, an EPD suite, or FENs with their best moves."""
 
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -27,8 +26,11 @@ class Puzzle(NamedTuple):
 
 def read_puzzles(game: Game, path: Path, most: int) -> list[Puzzle]:
     """The first `most` puzzles in a file or a folder. Raises `UserError` at a bad row."""
+    files = files_in(path, Table.suffixes) if path.is_dir() else [path]
+    sources = (source for file in files for source in open_all(file, Table.suffixes))
+    rows = ((source.name, row) for source in sources for row in rows_in(source))
     puzzles: list[Puzzle] = []
-    for name, row in islice(_rows(path), most):
+    for name, row in islice(rows, most):
         if not puzzles and row.cells.get("puzzle") == "inferred":
             say(f"{name}: taking each row's first move for the opponent's. If it is not, head the moves 'line'.")
         try:
@@ -39,13 +41,6 @@ def read_puzzles(game: Game, path: Path, most: int) -> list[Puzzle]:
     if not puzzles:
         raise UserError(f"{path} holds no puzzle. It should be a table of FENs and moves, or EPD with 'bm' or 'am'.")
     return puzzles
-
-
-def _rows(path: Path) -> Iterator[tuple[str, Row]]:
-    """Each row, with the name of its file."""
-    for file in files_in(path, Table.suffixes) if path.is_dir() else [path]:
-        for source in open_all(file, Table.suffixes):
-            yield from ((source.name, row) for row in rows_in(source))
 
 
 def _read_puzzle(game: Game, row: Row) -> Puzzle:

@@ -123,19 +123,17 @@ def _game_at(text: bytes, start: int) -> bytes | None:
 
 
 def _utf8_blocks(source: Source) -> Iterator[bytes]:
-    """The file as UTF-8, in which no byte of a character can be taken for a bracket or a backslash."""
+    """The file as UTF-8, in which no byte of a character can be taken for a bracket or a backslash.
+
+    The first East Asian character set that a block's CA properties name holds from that block on.
+    """
     code_page = "cp1252"
     for block in blocks_of(source):
-        code_page = _declared_code_page(block) or code_page
+        for name in dict.fromkeys(re.findall(rb"CA\s*\[\s*([\w-]{1,30})\s*\]", block)):
+            with suppress(LookupError):
+                code_page = TWO_BYTE_CODECS[codecs.lookup(name.decode()).name]
+                break
         yield decode(block, code_page).encode()
-
-
-def _declared_code_page(block: bytes) -> str | None:
-    """The first East Asian character set that a CA property names."""
-    for name in dict.fromkeys(re.findall(rb"CA\s*\[\s*([\w-]{1,30})\s*\]", block)):
-        with suppress(LookupError):
-            return TWO_BYTE_CODECS[codecs.lookup(name.decode()).name]
-    return None
 
 
 class MainLine(NamedTuple):

@@ -56,6 +56,10 @@ class Source:
     name: str
     file: IO[bytes]
 
+    def is_parquet(self) -> bool:
+        with reading(self.name):
+            return cast(io.BufferedReader, self.file).peek(len(PARQUET_MAGIC)).startswith(PARQUET_MAGIC)
+
     def peek_text(self) -> str:
         """The first piece of `text_of`, without consuming it. The file cannot seek afterwards."""
         with reading(self.name):
@@ -73,11 +77,6 @@ def open_all(file: Path, suffixes: Sequence[str]) -> Iterator[Source]:
     """Open the file itself, whatever its name, or else those members of an archive that `files_in` would take."""
     with reading(str(file)), file.open("rb") as opened:
         yield from _unpack(str(file), opened, suffixes, MAX_LAYERS)
-
-
-def is_parquet(source: Source) -> bool:
-    with reading(source.name):
-        return cast(io.BufferedReader, source.file).peek(len(PARQUET_MAGIC)).startswith(PARQUET_MAGIC)
 
 
 @contextmanager

@@ -20,17 +20,7 @@ from plyground.formats.columns import SAMPLE_ROWS, SURPLUS, columns_by_name, nam
 from plyground.formats.filters import ChessFilters
 from plyground.formats.format import Entry, Format
 from plyground.formats.labels import Cells, Row, notes_on, read_row
-from plyground.formats.sources import (
-    CUT_OFF,
-    LENGTH_LIMIT,
-    MAX_LENGTH,
-    Lines,
-    Source,
-    is_parquet,
-    lines_of,
-    reading,
-    text_of,
-)
+from plyground.formats.sources import CUT_OFF, LENGTH_LIMIT, MAX_LENGTH, Lines, Source, lines_of, reading, text_of
 from plyground.games.chess.notation import pattern_of
 from plyground.games.game import Game
 from plyground.records.position_files import FEN, SEPARATORS, SNIFFED_LENGTH, separator_of, split_cells
@@ -58,10 +48,10 @@ class Table(Format):
     advice = "A table needs rows, with a column of FENs or of games' moves."
 
     def recognises(self, source: Source) -> bool:
-        return is_parquet(source) or bool(JSON_DOCUMENT.match(source.peek_text()))
+        return source.is_parquet() or bool(JSON_DOCUMENT.match(source.peek_text()))
 
     def split(self, source: Source) -> Iterator[Entry]:
-        unit = "row" if is_parquet(source) else "line"
+        unit = "row" if source.is_parquet() else "line"
         return self._entries(rows_in(source), unit)
 
     def recognises_line(self, line: str) -> bool:
@@ -87,7 +77,7 @@ class Table(Format):
 
 def rows_in(source: Source) -> Iterator[Row]:
     """The rows of a table of any kind, as `named_rows` gives them. A JSON array may be of any size."""
-    if is_parquet(source):
+    if source.is_parquet():
         return named_rows(parquet_rows(source))
     if JSON_DOCUMENT.match(source.peek_text()):
         return named_rows(row for line, text in _json_items(text_of(source)) for row in json_rows(line, text))
@@ -161,12 +151,9 @@ def _is_json(line: str) -> bool:
 
 
 def _parse_header(line: str) -> Header | None:
-    if (
-        len(line) > SNIFFED_LENGTH
-        or not HEADER_WORD.search(line)
-        or FEN_BOARD.search(line)
-        or GAME_CELL.search(f",{line}")
-    ):
+    if len(line) > SNIFFED_LENGTH or not HEADER_WORD.search(line):
+        return None
+    if FEN_BOARD.search(line) or GAME_CELL.search(f",{line}"):  # it is a row
         return None
     separator = separator_of(line)
     names = split_cells(line, separator)
