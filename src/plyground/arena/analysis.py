@@ -36,10 +36,8 @@ def _decide(player: Player, seed: int, task: Sequence[tuple[int, Position]]) -> 
 def error_rate(player: Player, table: Sequence[Solved], workers: Workers, seed: int = 0) -> Estimate:
     """Return the share of positions in which the player's move gives away a win or a draw."""
     decisions = analyse(player, [solved.position for solved in table], seed, workers)
-    errors = [
-        results[decision.move] < max(results.values()) for (_, results), decision in zip(table, decisions, strict=True)
-    ]
-    return mean_with_interval(errors)
+    pairs = zip(table, decisions, strict=True)
+    return mean_with_interval([results[decision.move] < max(results.values()) for (_, results), decision in pairs])
 
 
 def solve_endgames(game: Game, count: int, plies_from_end: int, seed: int) -> list[Solved]:

@@ -12,12 +12,10 @@ from plyground.records.shards import write_shard
 from plyground.system.errors import UserError
 from plyground.system.files import write_text
 
-STANDARD_FORMATS = (".sgf", ".pgn")
-
 
 def prepare_to_save(path: Path, game: Game) -> None:
     """Check the file's suffix and make its folder, so that a mistake shows before the games are played."""
-    if path.suffix.lower() in STANDARD_FORMATS and path.suffix.lower() not in game.file_formats:
+    if path.suffix.lower() in (".sgf", ".pgn") and path.suffix.lower() not in game.file_formats:
         suffixes = ", ".join([*game.file_formats, ".txt"])
         raise UserError(f"Games of {game.name} cannot be saved as {path.suffix}. Use {suffixes} or .parquet.")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import plyground
 from plyground.cli.options import AsJson, Engine, GameName, Overrides, Seed, WorkerCount, print_result
 from plyground.system.errors import UserError
+from plyground.system.files import read_text, write_json
 
 if TYPE_CHECKING:
     from plyground.games.game import Game
@@ -52,10 +53,10 @@ def import_(
         raise UserError(f"--{unknown[0].replace('_', '-')} is not for {game}.")
     filters = filters_class.parse(given | {"result": result.lower()}, "import")
     with Workers(workers) as pool:
-        tally = import_games(plyground.game(game), files, out, filters, pool)
-    print_result(as_json, {key: value for key, value in vars(tally).items() if key != "notes" or value}, str(tally))
-    if tally.games == 0:
-        raise UserError(f"No game was kept, so nothing was written to {out}. Rejected: {tally.reasons()}.")
+        summary = import_games(plyground.game(game), files, out, filters, pool)
+    print_result(as_json, {key: value for key, value in vars(summary).items() if key != "notes" or value}, str(summary))
+    if summary.games == 0:
+        raise UserError(f"No game was kept, so nothing was written to {out}. Rejected: {summary.reasons()}.")
 
 
 def generate(
@@ -117,7 +118,6 @@ def train(
     from plyground.pipelines.chess_params import parent_in, training_job
     from plyground.pipelines.store import locate_model
     from plyground.records.shards import check_unused
-    from plyground.system.files import write_json
 
     check_unused(out)
     game = _game_of(records)
@@ -150,7 +150,6 @@ def book(
 ) -> None:
     """Build an opening book from records."""
     from plyground.formats.books import MAX_BYTES, BookSettings, build_book
-    from plyground.system.files import read_text
 
     if out.suffix.lower() != ".json":
         raise UserError(f"A book is written as JSON, so {out} needs the suffix .json.")

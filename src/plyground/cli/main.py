@@ -44,9 +44,7 @@ for command in COMMANDS:
 
 
 @app.callback(invoke_without_command=True)
-def plyground(
-    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+def plyground(show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
     """Train, measure and play neural game engines."""
     if show_version:
         print(f"plyground {version('plyground')}")

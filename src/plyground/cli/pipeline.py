@@ -38,11 +38,7 @@ def init(
     say(f"Made {folder}. Go there and run 'dvc repro'.")
 
 
-def run(
-    pipeline: PipelineName = None,
-    preset: PresetName = None,
-    overrides: Overrides = None,
-) -> None:
+def run(pipeline: PipelineName = None, preset: PresetName = None, overrides: Overrides = None) -> None:
     """Run every stage here, without git or DVC.
 
     The parameters are the preset's, or else those of params.yaml, or else the defaults. A stopped run resumes.

@@ -12,6 +12,7 @@ from plyground.cli.options import AsJson, Overrides, PresetName, Seed
 from plyground.cli.under_dvc import follow_dvc
 from plyground.system.console import say
 from plyground.system.errors import UserError, excerpt
+from plyground.system.files import write_json
 
 GRID_SEEDS = 3
 
@@ -36,10 +37,11 @@ def sweep(
     follow_dvc(project)
     out = _relative_to(project, out)
     plan = _relative_to(project, plan)
-    _enter(project)
+    if "DVC_ROOT" in os.environ:  # it follows, so that a pipeline in a subfolder finds its own stores
+        os.environ["DVC_ROOT"] = os.path.normpath(os.environ["DVC_ROOT"] / project)
+    os.chdir(project)
     from plyground.pipelines.params_file import params_for_command
     from plyground.studies.design import design_grid, design_study
-    from plyground.system.files import write_json
 
     params = params_for_command(preset, overrides or [])
     design = design_grid(params, grid + (more or []), seeds or GRID_SEEDS) if grid else design_study(params)
@@ -72,13 +74,6 @@ def _relative_to(project: Path, path: Path | None) -> Path | None:
     return Path(os.path.relpath(path, project)) if path and project != Path() else path
 
 
-def _enter(project: Path) -> None:
-    """Change to the project's folder. DVC_ROOT follows, so that a pipeline in a subfolder finds its own stores."""
-    if "DVC_ROOT" in os.environ:
-        os.environ["DVC_ROOT"] = os.path.normpath(os.environ["DVC_ROOT"] / project)
-    os.chdir(project)
-
-
 def compare(
     runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs (by name or id), sweeps or models.")],
     games: Annotated[int, Option(min=2, max=1_000_000, help="Play so many games between each two models.")] = 200,
@@ -104,15 +99,10 @@ def compare(
     _print_table([{"run": run["run"], "Elo": _elo_text(run, "elo"), **run["params"]} for run in found["runs"]])
     if any(len(setting["runs"]) > 1 for setting in found["settings"]):
         print("\nBy setting, with intervals across training seeds:\n")
-        rows = [
-            {
-                **row["params"],
-                "seeds": str(len(row["runs"])),
-                "Elo": _elo_text(row, "elo"),
-                "gap to best": _elo_text(row, "gap"),
-            }
-            for row in found["settings"]
-        ]
+        rows = []
+        for row in found["settings"]:
+            ratings = {"Elo": _elo_text(row, "elo"), "gap to best": _elo_text(row, "gap")}
+            rows.append({**row["params"], "seeds": str(len(row["runs"])), **ratings})
         _print_table(rows)
     else:
         print("\nThese intervals hold only for these models. To compare settings, train each from several seeds.")

@@ -13,16 +13,10 @@ from plyground.system.files import read_text
 
 
 def follow_dvc(project: Path) -> None:
+    """In a DVC stage, exit when DVC does, and run the code of the checkout that holds the project."""
     if "DVC_STAGE" in os.environ:
         _exit_with_dvc()
-        _use_the_projects_code(_source_folder(project))
-
-
-def _source_folder(project: Path) -> Path:
-    """A checkout's src folder. The `dvc.yaml` of a project under pipelines/ says where it is."""
-    stages = project / "dvc.yaml"
-    named = re.search(r"- source: ([./]*src)/plyground\s", read_text(stages)) if stages.exists() else None
-    return (project / (named[1] if named else "src")).resolve()
+        _use_the_projects_code(project)
 
 
 def _exit_with_dvc() -> None:
@@ -40,9 +34,13 @@ def _exit_with_dvc() -> None:
             return
 
 
-def _use_the_projects_code(source: Path) -> None:
+def _use_the_projects_code(project: Path) -> None:
     """A queued experiment runs in a copy of the checkout, but an editable install points at the original."""
-    package, search_path = source / "plyground", os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    stages = project / "dvc.yaml"  # for a project under pipelines/, it says where the checkout's src folder is
+    named = re.search(r"- source: ([./]*src)/plyground\s", read_text(stages)) if stages.exists() else None
+    source = (project / (named[1] if named else "src")).resolve()
+    package = source / "plyground"
+    search_path = os.environ.get("PYTHONPATH", "").split(os.pathsep)
     is_other = (package / "__init__.py").exists() and not package.samefile(Path(plyground.__file__).parent)
     if is_other and search_path[0] != str(source):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(source), *search_path]))}

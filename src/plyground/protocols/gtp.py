@@ -4,6 +4,7 @@ import inspect
 import re
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -222,9 +223,8 @@ class GtpEngine:
         self.has_no_limit = not is_limited
 
     def do_time_left(self, colour: str, seconds: str, stones: str) -> None:
-        clock = (self.initial_clock or Clock(0))._replace(
-            seconds=_parse_number(seconds), moves=int(_parse_number(stones))
-        )
+        overtime = self.initial_clock.overtime_per_move if self.initial_clock else 0.0
+        clock = Clock(_parse_number(seconds), int(_parse_number(stones)), overtime)
         if clock.seconds or not self.has_no_limit:  # a GUI with no clock may still send zeros
             self.clocks[_parse_colour(colour)] = clock
 
@@ -250,12 +250,11 @@ class GtpEngine:
             info, setup, moves = read_main_line(text)
             setup = setup if "KM" in info else setup._replace(komi=self.board.setup.komi)
             board = GtpBoard(self.board.game, setup, tuple(moves[:plies]))
-            turn = moves[len(board.moves)][0] if len(board.moves) < len(moves) else None
-            side = board.position.side
+            side = board.position.side  # this replays the moves, and so checks them
         except (RejectedError, UserError) as error:
             raise UserError(f"cannot load file: {error}") from None
         self.board = board
-        return COLOURS[side if turn is None else turn]
+        return COLOURS[moves[len(board.moves)][0] if len(board.moves) < len(moves) else side]
 
     def do_showboard(self) -> str:
         return "\n" + self.board.game.draw(self.board.position.state)
@@ -275,9 +274,7 @@ def _parse_vertex(text: str) -> int:
 
 
 def _parse_number(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if isfinite(number := float(text)):
             return max(0.0, number)
-    except ValueError:
-        pass
     raise UserError("syntax error")

@@ -107,9 +107,8 @@ class UciEngine:
         board, _, moves = f"{words} ".partition("moves ")
         if board.strip() != "startpos" and not board.startswith("fen "):
             raise UserError("'position' needs 'startpos', or 'fen' and a FEN.")
-        self.position = _position_after(
-            self.player.game, board[4:] if board.startswith("fen") else START, moves.split()
-        )
+        fen = board[4:] if board.startswith("fen") else START
+        self.position = _position_after(self.player.game, fen, moves.split())
 
     def do_go(self, words: str) -> None:
         self._finish_search()

@@ -24,6 +24,5 @@ OPTIONS = {
 
 def greeting() -> str:
     options = [f"option name {name} type {kind}" for name, kind in OPTIONS.items()]
-    return "\n".join(
-        [f"id name Plyground {version('plyground')}", "id author the Plyground project", *options, "uciok"]
-    )
+    identity = [f"id name Plyground {version('plyground')}", "id author the Plyground project"]
+    return "\n".join([*identity, *options, "uciok"])

@@ -8,7 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,18 +48,15 @@ class SearchQueue:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        if not self._places.acquire(blocking=False):
-            reason = f"The engine is busy: {MAX_WAITING} requests are waiting. Try again."
-            raise ServiceUnavailable(reason, retry_after=1)
-        try:
+        with ExitStack() as held:
+            if not self._places.acquire(blocking=False):
+                reason = f"The engine is busy: {MAX_WAITING} requests are waiting. Try again."
+                raise ServiceUnavailable(reason, retry_after=1)
+            held.callback(self._places.release)
             if not self._engine.acquire(timeout=MAX_WAIT_SECONDS):
                 raise ServiceUnavailable(f"The engine was busy for {MAX_WAIT_SECONDS} s. Try again.", retry_after=1)
-            try:
-                yield
-            finally:
-                self._engine.release()
-        finally:
-            self._places.release()
+            held.callback(self._engine.release)
+            yield
 
 
 def new_app(catalogue: Catalogue, front_end: Path, trusted_hosts: list[str] | None = None) -> Flask:

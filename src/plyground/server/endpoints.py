@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from plyground.formats.books import Book
 from plyground.games.game import Game
 from plyground.games.position import START, Position, start_position
 from plyground.players.alphabeta import AlphaBetaPlayer, AlphaBetaSpec
@@ -21,6 +20,7 @@ from plyground.system.errors import UserError
 from plyground.system.settings import Settings
 
 MAX_PLIES = 1000
+_cached_book = cache(load_book)
 
 
 class PositionRequest(Settings):
@@ -89,7 +89,7 @@ def prepare(catalogue: Catalogue, question: MoveRequest) -> tuple[Player, Positi
     if position.finished:
         raise UserError("The game is over, so there is no move to choose.")
     if question.book and game.fen:
-        player = BookPlayer(game, player, _shipped_book(game))
+        player = BookPlayer(game, player, _cached_book(game, "default"))
     return player, position
 
 
@@ -136,8 +136,3 @@ def _build_player(catalogue: Catalogue, game: Game, question: MoveRequest) -> Pl
 def _search_memory(model: str, search: str) -> SearchMemory:
     """The search's tables and caches, which last from request to request, for each model and kind of search."""
     return SearchMemory()
-
-
-@cache
-def _shipped_book(game: Game) -> Book:
-    return load_book(game, "default")

@@ -68,10 +68,11 @@ def _from_generation(results: Json, game: Game) -> ModelResults:
     number = results["generation"]
     matches = list(results["matches"].items())
     matches.insert(0, matches.pop((len(matches) - results.get("added_rungs", 0)) // 2))
-    measures = [
-        _measure(f"scored against {_opponent_in_words(opponent)}, {how}", match, "score", f"{match['games']} games")
-        for opponent, match in matches
-    ]
+    measures = []
+    for name, match in matches:
+        rollouts = name.removeprefix("rollout:sims=")
+        opponent = f"plain MCTS with {int(rollouts):,} rollouts" if rollouts.isdigit() else name
+        measures.append(_measure(f"scored against {opponent}, {how}", match, "score", f"{match['games']} games"))
     if "search_error" in results:
         sample = f"{results['solved_positions']:,} solved positions"
         for key, way in (("search_error", how), ("network_error", _search_in_words(1))):
@@ -79,11 +80,6 @@ def _from_generation(results: Json, game: Game) -> ModelResults:
     description = f"Generation {number}" if number else "Random weights"
     starts = tuple(game.training_starts) if number else ()
     return ModelResults("selfplay", description, tuple(measures), (), (("Generations", str(number)),), starts)
-
-
-def _opponent_in_words(opponent: str) -> str:
-    rollouts = opponent.removeprefix("rollout:sims=")
-    return f"plain MCTS with {int(rollouts):,} rollouts" if rollouts.isdigit() else opponent
 
 
 def _from_go_exams(results: Json, exams: list[Json], game: Game) -> ModelResults:
@@ -98,17 +94,11 @@ def _from_go_exams(results: Json, exams: list[Json], game: Game) -> ModelResults
     return ModelResults("cloning", results["description"], tuple(measures), notes, (), starts)
 
 
-def _source_in_words(source: str) -> str:
-    return "an engine's games" if source == ENGINE else f"games from {source}"
-
-
 def _from_supervised(training: Json, rating: Json | None) -> ModelResults:
-    measures = [
-        _measure(
-            f"of the moves predicted in {_source_in_words(source)}", row, "top_1", f"{row['games']} held-out games"
-        )
-        for source, row in training["held_out"].items()
-    ]
+    measures = []
+    for source, row in training["held_out"].items():
+        games = "an engine's games" if source == ENGINE else f"games from {source}"
+        measures.append(_measure(f"of the moves predicted in {games}", row, "top_1", f"{row['games']} held-out games"))
     if rating:
         kind = rating["player"].partition(":")[0]
         what = f"Elo as {kind}, against {rating['engine']} at {rating['seconds']:g} s a move"

@@ -46,8 +46,7 @@ class Run(NamedTuple):
 
 
 def shipped_runs() -> list[Run]:
-    runs = [run for name in BUILT_IN for run in _runs_in(SHIPPED / name, "Plyground")]
-    return [run._replace(is_shipped=True) for run in runs]
+    return [run._replace(is_shipped=True) for name in BUILT_IN for run in _runs_in(SHIPPED / name, "Plyground")]
 
 
 def project_runs(root: Path, name: str = "Your run") -> list[Run]:
