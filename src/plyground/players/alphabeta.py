@@ -20,7 +20,7 @@ from plyground.search.alphabeta.driver import AlphaBeta, best_move
 
 DEFAULT_DEPTH = 4
 RUNG_PLIES = 2
-"""The next rung of a ladder searches so much deeper."""
+"""The next rung of a ladder searches this many plies deeper."""
 
 
 class MinimaxSpec(BookSpec):

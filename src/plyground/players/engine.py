@@ -11,6 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, ClassVar, Self
 
@@ -106,11 +107,9 @@ class EngineProcess:
 
     def receive(self, deadline: float) -> str:
         """Return the next line, stripped. The deadline is on the clock of `time.monotonic`."""
-        seconds = deadline - time.monotonic()
-        if seconds > 0:
+        if (seconds := deadline - time.monotonic()) > 0:
             with suppress(queue.Empty):
-                line = self._lines.get(timeout=seconds)
-                if line is None:
+                if (line := self._lines.get(timeout=seconds)) is None:
                     raise self._exit_error()
                 return line
         raise EngineError("it did not answer in time")
@@ -168,6 +167,7 @@ class GameClock:
 class EngineClient(ABC):
     """Our side of a protocol, for one game. The engine starts when it is first asked, and again after `close`."""
 
+    arguments: tuple[str, ...]
     _process: EngineProcess | None = None
 
     @abstractmethod
@@ -178,6 +178,13 @@ class EngineClient(ABC):
         if self._process is not None:
             self._process.close()
         self._process = None
+
+    def _send(self, command: str, seconds: float = 0) -> Callable[[], str]:
+        """Send a command. Return a function that reads the next line of the answer, which is due within `seconds`."""
+        if self._process is None:
+            self._process = EngineProcess(self.arguments)
+        self._process.send(command)
+        return partial(self._process.receive, time.monotonic() + seconds)
 
 
 def parse_engine_move(position: Position, answer: str) -> int:

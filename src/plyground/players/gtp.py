@@ -1,6 +1,5 @@
 """The `gtp` player: an engine such as GNU Go or GRhino. It only chooses moves; our rules judge and score the game."""
 
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,6 @@ from plyground.players.engine import (
     EngineClient,
     EngineError,
     EnginePlayer,
-    EngineProcess,
     EngineSpec,
     GameClock,
     decision_for,
@@ -56,11 +54,7 @@ class GtpClient(EngineClient):
 
     def ask(self, command: str) -> str:
         """Send a command, and return the answer without its leading '='."""
-        if self._process is None:
-            self._process = EngineProcess(self.arguments)
-        self._process.send(command)
-        deadline = time.monotonic() + (self.clock.seconds_left or 0) + self.timeout
-        next_line = partial(self._process.receive, deadline)
+        next_line = self._send(command, (self.clock.seconds_left or 0) + self.timeout)
         while not (first := next_line()).startswith(("=", "?")):
             pass  # a banner, or a spare blank line
         answer = "\n".join([first[1:].strip(), *iter(next_line, "")])  # a blank line ends it

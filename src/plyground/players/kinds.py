@@ -1,4 +1,4 @@
-"""The table of the kinds of player, and the way from a player's text, `KIND:key=value,key=value`, to the player.
+"""The table of the kinds of player, and how a player is made from its text, `KIND:key=value,key=value`.
 
 To add a kind, write a `Player` and its `PlayerSpec` in a new file, as `random.py` does, and give it a row in `KINDS`.
 """

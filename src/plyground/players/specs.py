@@ -19,7 +19,7 @@ from plyground.search.tree import MAX_SIMULATIONS
 CACHE_MEGABYTES = 32
 """The size of a network player's evaluation cache."""
 RUNG_FACTOR = 4
-"""The next rung of a ladder has so many times the simulations or the seconds."""
+"""The next rung of a ladder has this many times the simulations or the seconds."""
 
 
 class TreeSpec(PlayerSpec):

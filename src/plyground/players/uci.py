@@ -1,7 +1,6 @@
 """The `uci` player: a chess engine such as Stockfish. It is only ever sent positions that our rules have accepted."""
 
 import re
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +16,6 @@ from plyground.players.engine import (
     EngineClient,
     EngineError,
     EnginePlayer,
-    EngineProcess,
     EngineSpec,
     GameClock,
     decision_for,
@@ -75,17 +73,16 @@ class UciClient(EngineClient):
 
     def start(self) -> Identity:
         """Start the engine, set its options, and wait until it is ready."""
-        self._process = EngineProcess(self.arguments)
         greeting = "\n".join(self._ask("uci", until="uciok"))
         name = NAME.search(greeting)
         span = ELO_RANGE.search(greeting)
         identity = Identity(name[1] if name else self.spec.command, (int(span[1]), int(span[2])) if span else None)
         if self.spec.elo is not None:
             check_elo(identity, self.spec.elo)
-            self._process.send("setoption name UCI_LimitStrength value true")
-            self._process.send(f"setoption name UCI_Elo value {self.spec.elo}")
+            self._send("setoption name UCI_LimitStrength value true")
+            self._send(f"setoption name UCI_Elo value {self.spec.elo}")
         for option, value in self.spec.option:
-            self._process.send(_setoption_command(identity.name, dict(OPTION.findall(greeting)), option, value))
+            self._send(_setoption_command(identity.name, dict(OPTION.findall(greeting)), option, value))
         self._ask("isready", until="readyok")
         return identity
 
@@ -102,12 +99,10 @@ class UciClient(EngineClient):
 
     def _ask(self, command: str, until: str) -> list[str]:
         """Send a command, and return the engine's lines up to the first that starts with `until`."""
-        assert self._process is not None
-        self._process.send(command)
-        deadline = time.monotonic() + (self.spec.seconds or self.clock.seconds_left or 0) + self.spec.timeout
-        lines = [self._process.receive(deadline)]
+        next_line = self._send(command, (self.spec.seconds or self.clock.seconds_left or 0) + self.spec.timeout)
+        lines = [next_line()]
         while not lines[-1].startswith(until):
-            lines.append(self._process.receive(deadline))
+            lines.append(next_line())
         return lines
 
 
