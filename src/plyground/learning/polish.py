@@ -1,6 +1,6 @@
-"""The late generations of a long run, which work on the network's own choice of move.
+"""Settings for the late generations of a long run, which improve the policy: more simulations, less value loss.
 
-Short searches and a heavy value loss make a strong search soonest. But they leave the policy well behind that search.
+Few simulations and a large value loss weight give strong play with search soonest, but leave the policy alone weak.
 """
 
 from pydantic import Field

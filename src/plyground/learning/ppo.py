@@ -117,7 +117,10 @@ class PpoModule(TrainingModule):
         frozen = self.past_opponents[self.rng.integers(len(self.past_opponents))]
         job = replace(self.job, learner=learner, frozen=frozen)
         games = collect_trajectories(job, range(update * settings.games, (update + 1) * settings.games), self.workers)
-        self.curve.append(_game_figures(job.game, games))
+        records = [game.record for game in games]
+        length = fmean(len(record.moves) for record in records)
+        wins = fmean(record.result == 1 for record in records)
+        self.curve.append({"game_length": length, "starter_wins": wins, **early_pass_losses(job.game, records)})
 
         encoding = learner.info.encoding
         self.experience = experience_from(job.game, encoding, games, settings.discount, settings.gae_lambda)
@@ -214,15 +217,6 @@ def experience_from(
         returns=torch.from_numpy(values + advantages).float(),
         owners=torch.from_numpy(owners).float(),
     )
-
-
-def _game_figures(game: Game, trajectories: list[Trajectory]) -> dict[str, float]:
-    records = [trajectory.record for trajectory in trajectories]
-    return {
-        "game_length": fmean(len(record.moves) for record in records),
-        "starter_wins": fmean(record.result == 1 for record in records),
-        **early_pass_losses(game, records),
-    }
 
 
 def reinforce(

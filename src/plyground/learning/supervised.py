@@ -185,7 +185,6 @@ def train_on_records(
     The model is quantised if its kind can be. A checkpoint lies beside `out` until then, so the same call resumes.
     """
     started = time.monotonic()
-    network = parent.info.network
     imitate = settings.target == "played"
     engine_share = settings.engine_value_share
     stream = GameStream(
@@ -202,7 +201,7 @@ def train_on_records(
     trained = train(game, parent, method, device, "Training")
     model = trained.best
     assert model is not None
-    if network.is_quantisable:
+    if model.info.network.is_quantisable:
         planes = stream.examples(validation_games[:200]).planes
         calibration = planes[:: max(1, len(planes) // CALIBRATION_POSITIONS)].astype(np.float32)
         model = with_int8(model, calibration.reshape(-1, *model.info.input_shape))
@@ -212,7 +211,7 @@ def train_on_records(
     accuracies = {}
     for source, records in held_out.items():
         games = [record for record in records if record.teaches_moves][:300]
-        if games and network.has_policy:
+        if games and model.info.network.has_policy:
             accuracies[source] = {"games": len(games), **top_1_accuracy(model, games, stream.examples).as_dict("top_1")}
     return {
         "model": model.digest,

@@ -38,7 +38,6 @@ from plyground.system.workers import usable_cores
 
 DEFAULT_THREADS = torch.get_num_threads()  # torch's own choice: the physical cores, or OMP_NUM_THREADS
 IGNORED_WARNINGS = ".*(does not have many workers|LeafSpec|available but not used|sync_dist=True|Tensor Cores)"
-SIGTERM_STATUS = 128 + signal.SIGTERM  # as a shell reports a process that the signal killed
 
 
 @dataclass
@@ -196,7 +195,7 @@ class ProcessHooks(Callback):
             raise exception
         if isinstance(exception, SIGTERMException):  # a SystemExit without a status, which would mean success
             say("Training was stopped by SIGTERM.")
-            exception.code = SIGTERM_STATUS
+            exception.code = 128 + signal.SIGTERM  # as a shell reports a process that the signal killed
 
 
 class LocalDDP(DDPStrategy):

@@ -25,7 +25,7 @@ KINDS: dict[str, Any] = {
     "torch": "plyground.models.torch:TorchEvaluator",
     "onnx": OnnxEvaluator,
 }
-"""The last row is asked first, and torch takes what is left. A string is imported only when its row is asked."""
+"""The rows are tried from last to first, so torch is the fallback. A string is imported only when it is tried."""
 PROBE_GAMES = 16
 PROBE_PLIES = 18  # of each game, spread evenly from its first ply to its last
 PHASES = 3
@@ -100,5 +100,4 @@ def _probe_positions(game: Game) -> list[Position]:
 
 def _softmax(logits: Floats) -> Floats:
     weights: Floats = np.exp(logits - logits.max())
-    weights /= weights.sum()
-    return weights
+    return weights / float(weights.sum())

@@ -1,11 +1,10 @@
 """Quantising a model's convolutions to 8-bit integers, which a CPU runs two to three times as fast."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from types import SimpleNamespace
 
 import onnx
 from onnxruntime import quantization
@@ -17,17 +16,6 @@ from plyground.system.files import digest
 CALIBRATION_BATCH = 64
 
 
-class _CalibrationReader:
-    """Hands batches of positions to ONNX Runtime's quantiser, through the method that it calls."""
-
-    def __init__(self, planes: Floats) -> None:
-        starts = range(0, len(planes), CALIBRATION_BATCH)
-        self.batches: Iterator[Any] = ({"planes": planes[start : start + CALIBRATION_BATCH]} for start in starts)
-
-    def get_next(self) -> Any:
-        return next(self.batches, None)
-
-
 def with_int8(model: Model, planes: Floats) -> Model:
     """Return the model with an int8 form added. Each layer's range is taken from the typical positions in `planes`.
 
@@ -37,6 +25,8 @@ def with_int8(model: Model, planes: Floats) -> Model:
     graph = onnx.load_from_string(model.onnx)
     _unshare_weights(graph.graph)
     nodes = [node.name for node in graph.graph.node if node.name.startswith(("/trunk", "/neck"))]
+    starts = range(0, len(planes), CALIBRATION_BATCH)
+    batches = ({"planes": planes[start : start + CALIBRATION_BATCH]} for start in starts)
     logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph this plain
     try:
         with TemporaryDirectory() as folder:
@@ -45,7 +35,7 @@ def with_int8(model: Model, planes: Floats) -> Model:
             quantization.quantize_static(
                 path,
                 path,
-                _CalibrationReader(planes),
+                SimpleNamespace(get_next=lambda: next(batches, None)),
                 quant_format=quantization.QuantFormat.QOperator,
                 op_types_to_quantize=["Conv", "Add", "Relu"],
                 nodes_to_quantize=nodes,

@@ -59,7 +59,7 @@ class NetworkSettings(Settings):
 
     @property
     def is_incremental(self) -> bool:
-        """Whether alpha-beta updates the network move by move. Such a one learns values of quiet positions only."""
+        """Whether alpha-beta updates the network move by move. If so, it learns from quiet positions only."""
         return KINDS[self.kind].is_incremental
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 SIGNIFICANCE = 0.05
 Z_95 = 1.959964
-"""95% of a normal distribution lies within so many standard deviations of its mean."""
+"""95% of a normal distribution lies within this many standard deviations of its mean."""
 
 
 class Estimate(NamedTuple):
