@@ -1,6 +1,6 @@
-"""From noisy trials to an answer that holds.
+"""Confirming a study's best settings on fresh seeds, and what the study found.
 
-The best trial owes its place partly to luck. So trials only nominate finalists. These and the current setting are
+The best trial owes its place partly to luck. So trials only choose the finalists. These and the current setting are
 replayed on fresh seeds at equal cost, and only the replays count as evidence.
 """
 
@@ -114,11 +114,9 @@ class StudyFindings:
         scores = [result.score for result in self.complete[1:]]
         if self.design.kind == "grid" or len(scores) < MIN_TRIALS_FOR_IMPORTANCE or len(set(scores)) == 1:
             return {}
-        evaluator = FanovaImportanceEvaluator(n_trees=32, seed=0)
+        fanova = FanovaImportanceEvaluator(n_trees=32, seed=0)
         keys = list(self.design.space)
-        found = get_param_importances(
-            self.study, evaluator=evaluator, params=keys, target=lambda trial: trial.values[0]
-        )
+        found = get_param_importances(self.study, evaluator=fanova, params=keys, target=lambda trial: trial.values[0])
         return {key: float(share) for key, share in found.items()}
 
     @property
@@ -136,10 +134,8 @@ class StudyFindings:
     @property
     def changes(self) -> Setting:
         """What to change in `params.yaml` to adopt the best setting."""
-        current = next(
-            (candidate.results for candidate in self.candidates if candidate.setting == self.design.current), []
-        )
-        return self.design.trials.changes(self.best.results, current)
+        current = (candidate.results for candidate in self.candidates if candidate.setting == self.design.current)
+        return self.design.trials.changes(self.best.results, next(current, []))
 
     @property
     def complete(self) -> list[Result]:

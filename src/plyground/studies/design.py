@@ -1,4 +1,4 @@
-"""From the parameters to a study that is ready to run. Whatever is wrong with them is refused here."""
+"""Designing a study from the parameters. Any mistake in them is refused here, before a trial runs."""
 
 import json
 from collections.abc import Sequence
@@ -40,9 +40,8 @@ class Design:
 
     def parameters(self) -> dict[str, Any]:
         """The study's parameters for MLflow and the report: those that stay the same if it is run further."""
-        fixed = self.settings.model_dump(
-            exclude={"space", "trials", "finalists", "confirmation_seeds", "confirmation_games"}
-        )
+        may_change = {"space", "trials", "finalists", "confirmation_seeds", "confirmation_games"}
+        fixed = self.settings.model_dump(exclude=may_change)
         return {"study": self.kind, **fixed, **{f"space.{key}": repr(values) for key, values in self.space.items()}}
 
     def outline(self, places: Sequence[str | None]) -> dict[str, Any]:
@@ -54,14 +53,13 @@ class Design:
 def design_study(params: Params) -> Design:
     """The play or training study that the `sweep` section describes. Its trial 0 is the current setting."""
     params.check()
-    game = load_game(params.game)
     kind = params.sweep.study
     settings: StudySettings = getattr(params.sweep, kind)
     space = read_space(params, kind, settings.space)
     opponent = _opponent(params, settings)
     if kind == "play":
         try:
-            model = load_model(locate_model(game, params.sweep.play.model, params), game)
+            model = load_model(locate_model(opponent.game, params.sweep.play.model, params), opponent.game)
         except UserError as error:
             raise UserError(f"sweep.play.model: {str(error).replace('say model=', 'set it to ')}") from None
         trials = PlayTrials(params, model, opponent)
@@ -73,7 +71,7 @@ def design_study(params: Params) -> Design:
     current = setting_of(base, list(space))
     name = _name(kind, trials, settings, space, opponent, params)
     plan = Plan(name, [(current, params.seed)], settings.trials, settings.games)
-    return Design(kind, game, settings, trials, space, plan, current, replays)
+    return Design(kind, opponent.game, settings, trials, space, plan, current, replays)
 
 
 def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:

@@ -246,11 +246,10 @@ def importance(figure: Figure, findings: StudyFindings) -> list[Row]:
 def curves(figure: Figure, findings: StudyFindings) -> list[Row]:
     axes = figure.subplots()
     labelled = set()
-    settings = findings.design.combinations
     for result in (result for result in findings.results if not result.failure):
         if findings.design.kind == "grid":
             label = describe(result.setting)
-            colour = COLOURS[settings.index(result.setting) % len(COLOURS)]
+            colour = COLOURS[findings.design.combinations.index(result.setting) % len(COLOURS)]
         else:
             label = _marker_name(result)
             colour = str(MARKERS[label]["color"])
@@ -262,9 +261,7 @@ def curves(figure: Figure, findings: StudyFindings) -> list[Row]:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     axes.legend()
-    return [
-        {"trial": r.number, "checkpoint": step, "score": y} for r in findings.results for step, y in r.curve.items()
-    ]
+    return [{"trial": r.number, "checkpoint": x, "score": y} for r in findings.results for x, y in r.curve.items()]
 
 
 def _marker_name(result: Result) -> str:

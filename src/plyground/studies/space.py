@@ -79,8 +79,7 @@ def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distr
     settings = [setting_of(with_setting(params, setting, "--grid"), list(listed)) for setting in combinations]
     if len({describe(setting) for setting in settings}) < len(settings):
         raise UserError("--grid lists a value twice.")
-    space = {key: CategoricalDistribution(list(dict.fromkeys(s[key] for s in settings))) for key in listed}
-    return dict(space), settings
+    return {key: CategoricalDistribution(list(dict.fromkeys(s[key] for s in settings))) for key in listed}, settings
 
 
 def contains(distribution: BaseDistribution, value: Any) -> bool:
@@ -110,8 +109,8 @@ def _full_key(name: str, kind: str, origin: str) -> str:
     if among(MAY_VARY["training"]):
         raise UserError(f"{origin}: '{name}' changes training, not play. Put it in sweep.training.space.")
     if among(list(Params().flat())):
-        cure = " Use --seeds, with --grid." if name == "seed" else ""
-        raise UserError(f"{origin}: '{name}' cannot vary, because all trials must share it to be compared.{cure}")
+        advice = " Use --seeds, with --grid." if name == "seed" else ""
+        raise UserError(f"{origin}: '{name}' cannot vary, because all trials must share it to be compared.{advice}")
     choices = [key if "." in name else key.rpartition(".")[2] for key in MAY_VARY[kind]]
     raise UserError(f"{origin}: unknown key {excerpt(name)}. {suggest(name, dict.fromkeys(choices))}")
 

@@ -16,10 +16,11 @@ from typing import Any
 import optuna
 import psutil
 from filelock import FileLock
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.pruners import BasePruner
 from optuna.samplers import TPESampler
-from optuna.storages import BaseStorage, RDBStorage
+from optuna.storages import RDBStorage
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import create_engine, text
@@ -45,8 +46,6 @@ SECONDS_OF_SILENCE = 60  # after which a trial counts as abandoned
 class Storage:
     """The database at `url`, or else an SQLite file in `folder`."""
 
-    backend: BaseStorage
-
     def __init__(self, folder: Path, url: str | None) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.url = url or sqlite_url((folder / DATABASE).resolve())
@@ -59,10 +58,9 @@ class Storage:
         try:
             check_database(self.url)
             with self.exclusive():  # two first connections would both create the tables
-                backend = RDBStorage(self.url, engine_options(self.url))
-            self.backend = backend
+                self.backend = RDBStorage(self.url, engine_options(self.url))
             yield
-            backend.engine.dispose()
+            self.backend.engine.dispose()
         except (SQLAlchemyError, StorageInternalError) as error:
             cause = str(getattr(error.__cause__, "orig", error.__cause__ or error)).splitlines()[0][:200]
             raise UserError(
@@ -94,9 +92,8 @@ class MedianPruner(BasePruner):
 
     def prune(self, study: optuna.Study, trial: FrozenTrial) -> bool:
         step = trial.last_step or 0
-        curves = (
-            other.intermediate_values for other in study.get_trials(deepcopy=False) if other.number != trial.number
-        )
+        trials = study.get_trials(deepcopy=False)
+        curves = [other.intermediate_values for other in trials if other.number != trial.number]
         others = [curve[step] for curve in curves if step in curve]
         return (
             step >= CHECKPOINTS // 2
@@ -215,12 +212,12 @@ class TrialQueue:
         setting: Setting = {}
         for key, distribution in self.space.items():
             match distribution:
-                case optuna.distributions.IntDistribution(low=low, high=high, log=log):
+                case IntDistribution(low=low, high=high, log=log):
                     setting[key] = trial.suggest_int(key, low, high, log=log)
-                case optuna.distributions.FloatDistribution(low=low, high=high, log=log):
+                case FloatDistribution(low=low, high=high, log=log):
                     value = float(f"{trial.suggest_float(key, low, high, log=log):.3g}")
                     setting[key] = min(max(value, low), high)
-                case optuna.distributions.CategoricalDistribution(choices=choices):
+                case CategoricalDistribution(choices=choices):
                     setting[key] = trial.suggest_categorical(key, choices)
         return setting
 

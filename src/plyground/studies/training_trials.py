@@ -1,6 +1,6 @@
 """A training study's trial: the pipeline's own stages, for a few generations, on one core.
 
-It runs in a scratch folder, whose files travel with the task. So any worker can take it on from a checkpoint.
+It runs in a scratch folder, whose files are sent with the task, so that any worker can resume it from a checkpoint.
 """
 
 import time
@@ -33,6 +33,7 @@ from plyground.system.files import read_json
 from plyground.system.seeds import derive_seed
 from plyground.system.workers import Workers
 
+RUN_KEYS = [*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed"]
 SCHEDULE = "train.schedule_generations"
 CACHE_MEGABYTES = 64  # a hit costs no compute, so all the machines of a study must have the same cache
 MAX_OVERSPEND = 1.1
@@ -73,12 +74,11 @@ class TrainingTrials(Trials):
     def identity(self) -> dict[str, Any]:
         kinds = [*NETWORK_KINDS, self.params.sweep.training.opponent]  # a trial may choose any network
         code = fingerprint([f"{__name__}:TrainingTrials"], self.opponent.game, kinds)
-        short = self.short_run({}, self.params.seed)
-        keys = [key for key in (*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed") if key != "selfplay.games"]
-        return {"compute": self.compute, "code": code, **setting_of(short, keys)}
+        keys = [key for key in RUN_KEYS if key != "selfplay.games"]
+        return {"compute": self.compute, "code": code, **setting_of(self.short_run({}, self.params.seed), keys)}
 
     def parameters(self, result: Result) -> dict[str, Any]:
-        values = setting_of(self.short_run({}, result.seed), [*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed"])
+        values = setting_of(self.short_run({}, result.seed), RUN_KEYS)
         return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
@@ -135,13 +135,13 @@ class TrainingTrials(Trials):
 
     def _one_generation(self, params: Params, layout: Layout, generation: int, spent: float) -> dict[str, float]:
         """Play and train, and return the cost. What one generation over- or underspends, the next makes up."""
-        allowance = None
+        budget = None
         if self.compute:
             samples = params.train.samples_per_position * (1 - params.train.validation_share)
-            allowance = ComputeBudget(self.compute * generation / params.last_generation - spent, samples)
+            budget = ComputeBudget(self.compute * generation / params.last_generation - spent, samples)
         search_for.cache_clear()  # evaluations left from an earlier task would be free
         started = time.process_time()
-        selfplay(params, layout, generation, allowance)
+        selfplay(params, layout, generation, budget)
         train(params, layout, generation)
         played = read_json(layout.figures(generation, "selfplay.json"))
         trained = read_json(layout.figures(generation, "train.json"))

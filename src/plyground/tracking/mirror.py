@@ -29,9 +29,8 @@ class Mirror:
         found = client.get_experiment_by_name(experiment)
         if found is not None and found.lifecycle_stage == "deleted":
             client.restore_experiment(found.experiment_id)
-        self.experiment_id = (
-            found.experiment_id if found else client.create_experiment(experiment, store.artifact_location())
-        )
+        location = store.artifact_location()
+        self.experiment_id = found.experiment_id if found else client.create_experiment(experiment, location)
         self.run: Any = None
 
     @property
@@ -73,11 +72,8 @@ class Mirror:
         for key in {key for points in steps.values() for key in points}:
             history = self.client.get_metric_history(self.run_id, key) if key in self.run.data.metrics else []
             logged = {point.step for point in history}
-            missing += [
-                Metric(key, points[key], now, step)
-                for step, points in steps.items()
-                if key in points and step not in logged
-            ]
+            new = [step for step in steps if key in steps[step] and step not in logged]
+            missing += [Metric(key, steps[step][key], now, step) for step in new]
         if missing:
             self.client.update_run(self.run_id, status="RUNNING")
             self.client.log_batch(self.run_id, metrics=missing)

@@ -27,12 +27,11 @@ def find_runs(store: Store, wanted: list[str]) -> list[TrackedRun]:
         raise UserError(f"There is no MLflow store in {store.folder}. Run this in a project that has runs.")
     with store.open() as client:
         runs = _all_runs(client)
+    finished = [run for run in runs if run.info.status == "FINISHED"]
     found: dict[str, TrackedRun] = {}
     for text in wanted:
         named = _find_run(text, runs)
-        children = [
-            run for run in runs if run.data.tags.get(PARENT) == named.info.run_id and run.info.status == "FINISHED"
-        ]
+        children = [run for run in finished if run.data.tags.get(PARENT) == named.info.run_id]
         with_models = [tracked for run in reversed(children or [named]) if (tracked := _with_model(run))]
         if not with_models:
             raise UserError(f"The run {excerpt(text)} holds no model. A play study trains none.")
@@ -53,11 +52,9 @@ def _all_runs(client: Any) -> list[Any]:
 
 def _find_run(text: str, runs: list[Any]) -> Any:
     """The one run with exactly this name, or failing that with this name in another case or with such an id."""
-    matches = [run for run in runs if run.info.run_name == text] or [
-        run
-        for run in runs
-        if run.info.run_name.lower() == text.lower() or (len(text) >= SHORTEST_ID and run.info.run_id.startswith(text))
-    ]
+    exact = [run for run in runs if run.info.run_name == text]
+    by_id = {run.info.run_id for run in runs if len(text) >= SHORTEST_ID and run.info.run_id.startswith(text)}
+    matches = exact or [run for run in runs if run.info.run_name.lower() == text.lower() or run.info.run_id in by_id]
     if not matches:
         names = [run.info.run_name for run in runs if PARENT not in run.data.tags]
         raise UserError(f"There is no run or model folder {excerpt(text)}. {suggest(text, names[:20])}")
