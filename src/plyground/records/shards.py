@@ -110,7 +110,7 @@ def shards_in(folder: Path) -> list[Path]:
     """Return the folder's shards in order. The path of a single shard may stand in for a folder."""
     shards = [folder] if folder.is_file() else sorted(folder.glob("*.parquet"))
     if not shards:
-        raise UserError(f"There are no game records in {folder}. Import batch, or run the stage that writes them.")
+        raise UserError(f"There are no game records in {folder}. Import some, or run the stage that writes them.")
     return shards
 
 

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from plyground.games.game import Game
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.models.folder import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
+from plyground.pipelines.kinds import MAIN, PIPELINES
 from plyground.pipelines.store import MODEL_URIS, project_store
 from plyground.server.results import Json, ModelResults, summarise_results
 from plyground.system.console import say
 from plyground.system.errors import UserError, excerpt
 from plyground.system.files import digest, read_json
 
-PIPELINE_FOLDERS = (".", "pipelines/go", "pipelines/chess")
+PIPELINE_FOLDERS = (".", *(f"pipelines/{name}" for name in PIPELINES if name != MAIN))
 
 
 class Checkpoint(NamedTuple):
