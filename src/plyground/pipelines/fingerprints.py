@@ -145,6 +145,8 @@ def _definition_of(module: _Module, name: str) -> tuple[_Module, str]:
     """Follow imports to the module that defines a name, and its name there."""
     while name not in module.definitions and name in module.imports:
         source, name = module.imports[name]
+        if source == module.name:  # a package imports one of its own modules
+            break
         module = _module(source)
     return module, name
 
