@@ -14,7 +14,7 @@ COPY --from=front-end /web/dist/ /build/src/plyground/server/front_end/
 RUN pip install --no-cache-dir --no-deps /build \
     && pip install --no-cache-dir --constraint /build/constraints.txt \
     charset-normalizer chess flask joblib numba onnxruntime platformdirs psutil pyarrow pydantic rich ruamel.yaml \
-    safetensors scipy tabulate typer waitress \
+    safetensors scipy sgfmill tabulate typer waitress \
     && rm -r /build \
     && install --directory --mode 777 /var/cache/plyground \
     && chmod 755 /home/player

@@ -80,18 +80,8 @@ def test_a_second_repro_runs_nothing(project):
     assert project.repro() == []
 
 
-def test_plyground_run_and_dvc_repro_agree_on_what_is_finished(project):
-    assert "Every stage is up to date" in project.run("plyground", "run")
-    with project.edited("params.yaml", "max_simulations: 256", "max_simulations: 1"):
-        said = project.run("plyground", "run")
-        assert ("sims=1 against" in said, "self-play" in said) == (True, False)
-        assert project.repro() == ["prepare"]
-    project.repro()
-    client, runs = mlflow_runs(project.root)
-    client.delete_run(next(run.info.run_id for run in runs if run.data.params["crossover.max_simulations"] == "1"))
-
-
 def test_a_deleted_store_and_outputs_come_back_from_the_cache(project):
+    """No earlier test may open the store: this process would go on reading the deleted file."""
     project.run("dvc", "commit", "--force")  # it must not put the store's receipts in the run cache
     for name in ("mlruns", "models/connect4", "reports/connect4"):
         shutil.rmtree(project.root / name)
@@ -103,6 +93,17 @@ def test_a_deleted_store_and_outputs_come_back_from_the_cache(project):
         [0, 1, 2],
         [1, 2],
     )
+
+
+def test_plyground_run_and_dvc_repro_agree_on_what_is_finished(project):
+    assert "Every stage is up to date" in project.run("plyground", "run")
+    with project.edited("params.yaml", "max_simulations: 256", "max_simulations: 1"):
+        said = project.run("plyground", "run")
+        assert ("sims=1 against" in said, "self-play" in said) == (True, False)
+        assert project.repro() == ["prepare"]
+    project.repro()
+    client, runs = mlflow_runs(project.root)
+    client.delete_run(next(run.info.run_id for run in runs if run.data.params["crossover.max_simulations"] == "1"))
 
 
 def test_an_edited_source_file_reruns_only_the_stages_that_run_it(project):

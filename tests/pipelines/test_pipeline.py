@@ -30,7 +30,7 @@ from support import (
 import plyground
 from plyground.learning.alphazero import alphazero
 from plyground.models.devices import resolve_device
-from plyground.models.evaluators import search_for
+from plyground.models.evaluators import new_evaluator, search_for
 from plyground.models.folder import find_model, load_model
 from plyground.pipelines import run as runner
 from plyground.pipelines.alphazero import ALPHAZERO, read_findings
@@ -395,11 +395,14 @@ def test_every_match_of_the_pipeline_uses_the_device(project, monkeypatch):
     """The GPU is pretended: its searches are recorded, and then run on the CPU."""
     devices = []
     monkeypatch.setattr("plyground.models.torch.device_count", lambda _: 1)
-    for kind in ("mcts", "policy"):
-        monkeypatch.setattr(
-            f"plyground.players.{kind}.search_for",
-            lambda game, model, device, *rest: devices.append(device) or search_for(game, model, "cpu", *rest),
-        )
+
+    def on_the_cpu(make, game, model, device, *rest):
+        devices.append(device)
+        return make(game, model, "cpu", *rest)
+
+    monkeypatch.setattr("plyground.players.policy.search_for", partial(on_the_cpu, search_for))
+    monkeypatch.setattr("plyground.players.mcts.search_for", partial(on_the_cpu, search_for))
+    monkeypatch.setattr("plyground.players.mcts.new_evaluator", partial(on_the_cpu, new_evaluator))
     params = tiny_params("device=mps", "evaluate.opponents=[policy, 'mcts:sims=2']")
     try:
         for stage in (["baselines"], ["evaluate", "g01"], ["choose"], ["crossover"]):

@@ -118,7 +118,7 @@ def test_a_killed_study_resumes_and_two_processes_share_it(sweep, empty_project)
         return {trial.user_attrs["owner"]["pid"] for trial in trials}
 
     first = start()
-    name = first.stderr.readline().partition(":")[0]
+    name = next(line for line in first.stderr if line.startswith("connect4-play-")).partition(":")[0]
     first.stderr.readline()  # a trial has finished
     running = wait_until(lambda: [t for t in study_trials(SQLITE, name) if t.state.name == "RUNNING" and t.params])
     first.kill()
