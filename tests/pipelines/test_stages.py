@@ -85,7 +85,7 @@ def stages_changed_by(monkeypatch):
         ("learning/optimiser.py", "WARM_UP_SHARE = ", "WARM_UP_SHARE = 2 * ", {"train"}),
         ("learning/settings.py", "return min(generation,", "return max(generation,", {"train"}),
         ("pipelines/alphazero.py", "SAMPLE_GAMES = 4", "SAMPLE_GAMES = 5", {"selfplay"}),
-        ("networks/resnet.py", "nn.ReLU()", "nn.GELU()", {"initialise", "train"}),
+        ("networks/resnet.py", "nn.ReLU()", "nn.GELU()", set(WATCHED)),
         ("search/mcts.py", "sqrt(parent_visits)", "parent_visits", {"selfplay", "evaluate", "crossover"}),
         ("reports/alphazero.py", "## Health", "## Check-up", {"report"}),
         ("games/connect4.py", "return True, -1", "return True, 1", set(WATCHED)),
