@@ -69,6 +69,10 @@ def test_rounding_errors_late_in_the_game_are_seen(connect4, model):
 
 
 def test_int8_on_a_gpu_says_that_it_is_float32(connect4, model, monkeypatch, capsys):
-    monkeypatch.setattr("plyground.models.torch.TorchEvaluator", lambda model, device, half: (device, half))
-    assert new_evaluator.__wrapped__(connect4, model, "cuda", "int8") == ("cuda", False)
+    made = []
+    monkeypatch.setattr(
+        "plyground.models.torch.TorchEvaluator.__init__", lambda _, model, device, half: made.append((device, half))
+    )
+    new_evaluator.__wrapped__(connect4, model, "cuda", "int8")
+    assert made == [("cuda", False)]
     assert "int8 runs only on a CPU" in capsys.readouterr().err
