@@ -61,7 +61,7 @@ def fingerprint(
     return {module: digest(*sorted(texts)) for module, texts in sorted(search.found.items())}
 
 
-@dataclass
+@dataclass(eq=False)
 class _Module:
     name: str
     definitions: dict[str, list[ast.stmt]] = field(default_factory=lambda: defaultdict(list))
@@ -92,7 +92,9 @@ class _Search:
         for statement in module.definitions.get(name, []):
             value = getattr(statement, "value", None)
             if isinstance(statement, ast.ClassDef) and not _has_library_base(module, statement):
-                self._reach_class(module, statement)
+                outline, methods = _split_class(module, statement)
+                self.pending.append((module, name, outline))
+                self.methods += [(module, f"{name}.{method.name}", method) for method in methods]
             elif name == "KINDS" and module.name.startswith(PACKAGES_WITH_KINDS) and isinstance(value, ast.Dict):
                 self.rows += [
                     (module, ast.literal_eval(key), row)
@@ -113,32 +115,53 @@ class _Search:
             self.pending += [row for row in self.rows if row[1] in self.strings]
             self.rows = [row for row in self.rows if row[1] not in self.strings]
 
-    def _reach_class(self, module: _Module, node: ast.ClassDef) -> None:
-        is_params = module.name.startswith("plyground.pipelines.") and node.name.endswith("Params")
-        always = []
-        for member in node.body:
-            if isinstance(member, ast.FunctionDef) and not _runs_unnamed(member):
-                self.methods.append((module, f"{node.name}.{member.name}", member))
-            elif not is_params:
-                always.append(member)
-        outline = copy(node)
-        outline.body = always or [ast.Pass()]
-        self.pending.append((module, node.name, outline))
-
     def _read(self, module: _Module, name: str, code: ast.AST) -> None:
-        self.found[module.name].add(f"{name}: {ast.unparse(code)}")
-        local_names = _local_names(code) if isinstance(code, ast.FunctionDef) else set()
-        for node in ast.walk(code):
-            if isinstance(node, ast.Name) and node.id not in local_names:
-                self.reach(module, node.id)
-            elif isinstance(node, ast.Attribute):
-                self.attributes.add(node.attr)
-                if isinstance(node.value, ast.Name) and node.value.id in module.imports:
-                    self.reach(_module(".".join(module.imports[node.value.id])), node.attr)
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self.strings.add(node.value.partition(":")[0])
-                if lazy := LAZY_NAME.fullmatch(node.value):
-                    self.reach(_module(lazy[1]), lazy[2])
+        uses = _uses_of(module, code)
+        self.found[module.name].add(f"{name}: {uses.text}")
+        self.attributes |= uses.attributes
+        self.strings |= uses.strings
+        for home, used in uses.names:
+            self.reach(_module(home) if home else module, used)
+
+
+@dataclass
+class _Uses:
+    """A piece of code as text, and all that it refers to."""
+
+    text: str
+    names: set[tuple[str, str]] = field(default_factory=set)
+    """Top-level names, each after the module in which to look for it. That is "" for the code's own module."""
+    attributes: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+
+
+@cache
+def _uses_of(module: _Module, code: ast.AST) -> _Uses:
+    uses = _Uses(ast.unparse(code))
+    local_names = _local_names(code) if isinstance(code, ast.FunctionDef) else set()
+    for node in ast.walk(code):
+        if isinstance(node, ast.Name) and node.id not in local_names:
+            uses.names.add(("", node.id))
+        elif isinstance(node, ast.Attribute):
+            uses.attributes.add(node.attr)
+            if isinstance(node.value, ast.Name) and node.value.id in module.imports:
+                uses.names.add((".".join(module.imports[node.value.id]), node.attr))
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            uses.strings.add(node.value.partition(":")[0])
+            if lazy := LAZY_NAME.fullmatch(node.value):
+                uses.names.add((lazy[1], lazy[2]))
+    return uses
+
+
+@cache
+def _split_class(module: _Module, node: ast.ClassDef) -> tuple[ast.ClassDef, list[ast.FunctionDef]]:
+    """A class without the methods that count only if they are named, and those methods."""
+    is_params = module.name.startswith("plyground.pipelines.") and node.name.endswith("Params")
+    methods = [member for member in node.body if isinstance(member, ast.FunctionDef) and not _runs_unnamed(member)]
+    rest = [] if is_params else [member for member in node.body if member not in methods]
+    outline = copy(node)
+    outline.body = rest or [ast.Pass()]
+    return outline, methods
 
 
 def _definition_of(module: _Module, name: str) -> tuple[_Module, str]:
@@ -187,6 +210,7 @@ def _module(name: str) -> _Module:
     return _Module(name)
 
 
+@cache
 def _parse(name: str, source: bytes) -> _Module:
     module = _Module(name)
     tree = ast.parse(source)
