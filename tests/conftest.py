@@ -2,7 +2,7 @@ import os
 import shutil
 
 os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before Numba is imported; such code has cache entries of its own
-
+os.environ["OMP_WAIT_POLICY"] = "passive"  # torch's spinning threads would crawl while another test holds a core
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1"
 
 import pytest
