@@ -31,6 +31,7 @@ def test_ppo_learns_from_nothing(tictactoe, novice):
     assert curve[-2]["step"] < settings.moves <= curve[-1]["step"]
 
 
+@pytest.mark.slow
 def test_interleaved_ppo_also_learns_the_games(tictactoe, novice, stream):
     settings = PpoSettings(moves=1000, games=30, learning_rate=5e-3, batch_size=64, cloning_share=1, cloning_weight=10)
     (model, _), _ = reinforce(tictactoe, novice, settings, 0, Workers(1), stream=stream)

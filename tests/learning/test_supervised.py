@@ -1,6 +1,7 @@
 """Supervised learning from a stream of games."""
 
 import numpy as np
+import pytest
 
 from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.settings import CloneSettings
@@ -8,6 +9,7 @@ from plyground.learning.supervised import SupervisedTraining, clone
 from plyground.learning.trainer import train
 
 
+@pytest.mark.slow
 def test_cloning_learns_held_out_moves_without_results(tictactoe, novice, stream):
     (held_out,) = stream.held_out().values()
     settings = CloneSettings(samples=3000, batch_size=32)
