@@ -61,15 +61,8 @@ def perfect_result(position):
 
 
 def environment(bin_folder=SCRIPTS_FOLDER, **extra):
-    """The variables for a command that a test starts.
-
-    Another `bin_folder` or a PYTHONPATH means another copy of the package, which compiles everything for itself.
-    That copy runs without the bounds checks that conftest.py turns on, as it would for a user, at no extra cost.
-    """
-    variables = os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"}
-    if bin_folder != SCRIPTS_FOLDER or "PYTHONPATH" in extra:
-        variables.pop("NUMBA_BOUNDSCHECK", None)
-    return variables | extra
+    """The variables for a command that a test starts."""
+    return os.environ | {"PATH": f"{bin_folder}{os.pathsep}{os.environ['PATH']}"} | extra
 
 
 def shell(folder, *command, check=True, env=None):

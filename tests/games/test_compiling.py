@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import FIXTURES, RING, environment, shell
+from support import FIXTURES, RING, copy_of_repository, environment, shell
 
 pytestmark = pytest.mark.slow
 
@@ -69,19 +69,12 @@ except IndexError:
 
 @pytest.fixture
 def run_with_cache(tmp_path):
-    """Run a program with this cache folder, check its answer, and return the lines of its standard error.
-
-    Numba may use no other folder, as when neither the package nor the user's home can be written to.
-    """
+    """Run a program with this cache folder, check its answer, and return the lines of its standard error."""
     (tmp_path / "file").touch()  # not even root can make a folder under a file
 
     def run(cache, program=PROGRAM):
         (tmp_path / "program.py").write_text(program)
-        output, error = python(
-            tmp_path / "program.py",
-            NUMBA_CACHE_DIR=cache,
-            NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator",
-        )
+        output, error = python(tmp_path / "program.py", NUMBA_CACHE_DIR=cache)
         assert output == "2 3\n"
         return error.splitlines()
 
@@ -109,13 +102,15 @@ def test_a_full_disk_gives_one_warning(run_with_cache, tmp_path):
     assert "No space left" in warning
 
 
-def test_compiled_code_is_reused_until_a_rule_is_edited(tmp_path, monkeypatch):
+def test_compiled_code_is_reused_by_any_copy_of_the_package_until_a_rule_is_edited(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
     path = tmp_path / "ring.py"
     path.write_text(RING.read_text())
     script = f"import plyground; print('moves', len(plyground.game({str(path)!r}).position().legal_moves))"
-    cold, warm = (shell(tmp_path, sys.executable, "-c", script) for _ in range(2))
+    cold = shell(tmp_path, sys.executable, "-c", script)
+    another_copy = copy_of_repository(tmp_path / "copy") / "src"
+    warm = shell(tmp_path, sys.executable, "-c", script, env=environment() | {"PYTHONPATH": str(another_copy)})
     assert ("data saved" in cold, "data saved" in warm, "data loaded" in warm) == (True, False, True)
     assert "moves 4" in warm
     path.write_text(RING.read_text().replace("(1, 2, 5, 6)", "(1, 2, 5)"))

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numba.core import config
+from numba.core import caching, config
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -61,11 +61,12 @@ def entry_point(function: Function) -> Function:
     def compiled_for(rules_class: type) -> Any:
         copy = FunctionType(function.__code__, function.__globals__, function.__name__)
         copy.__qualname__ = f"{function.__qualname__}_{rules_class.__name__}"
+        compiled = njit(nogil=True, error_model="numpy")(copy)
         try:
-            return njit(cache=True, nogil=True, error_model="numpy")(copy)
-        except RuntimeError:  # Numba has tried NUMBA_CACHE_DIR, the package's folder and the user's home
+            compiled._cache = _Cache(copy)
+        except RuntimeError:
             _warn_of_no_cache("it cannot be written to")
-            return njit(nogil=True, error_model="numpy")(copy)
+        return compiled
 
     @wraps(function)
     def call(rules: Any, *arguments: Any) -> Any:
@@ -78,6 +79,22 @@ def entry_point(function: Function) -> Function:
             return compiled(rules, *arguments)
 
     return cast(Function, call)
+
+
+class _Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    """Names the cache's folder after the sources' content, not their path, so every copy of the package shares it."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return kernel_sources_digest()
+
+
+class _CacheFiles(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    _impl_class = _CacheFiles
 
 
 @cache
