@@ -3,17 +3,14 @@
 import copyreg
 import importlib
 import re
-import sys
-import traceback
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from plyground.games.game import Game
 from plyground.system.errors import UserError, excerpt, suggest
-from plyground.system.files import digest
+from plyground.system.own_code import run_source
 
 BUILT_IN = {
     "connect4": "plyground.games.connect4:CONNECT4",
@@ -51,16 +48,7 @@ def _built_in(name: str) -> Game:
 @cache
 def game_from_source(path: Path, source: bytes) -> Game:
     """Run the source of a user's file, and return its `GAME`. The path is for messages, and need not exist."""
-    module = ModuleType(f"plyground_game_{digest(source)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    try:
-        exec(compile(source, path, "exec"), vars(module))  # not imported: bytecode can outlive a quick edit
-    except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        where = f"{path}, line {lines[-1]}" if lines else path
-        raise UserError(f"{where}: {type(error).__name__}: {error}") from None
-    game = getattr(module, "GAME", None)
+    game = getattr(run_source(path, source), "GAME", None)
     if not isinstance(game, Game):
         raise UserError(f"{path} must define GAME = plyground.games.Game(...).")
     if game.name in BUILT_IN or not re.fullmatch(r"[a-z][a-z0-9_]*", game.name):
