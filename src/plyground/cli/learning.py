@@ -163,10 +163,11 @@ def book(
 
 def _game_of(records: list[Path]) -> "Game":
     """Return the game of the first folder, having checked that every folder holds records."""
+    from plyground.games.registry import game_named
     from plyground.records.shards import game_of, shards_in
 
     names = [game_of(shards_in(folder)[0]) for folder in records]
-    return plyground.game(names[0])
+    return game_named(names[0])
 
 
 def _print_sizes(games: int, positions: int, as_json: bool) -> None:

@@ -54,7 +54,9 @@ def play(
     history = [loaded.position(position, loaded.start_with(komi=komi, handicap=handicap))]
     print(f"You are {loaded.colours[your_side]}, against {player}. Type a move, or hint, undo or quit.")
     while not (now := history[-1]).finished:
-        if now.side != your_side:
+        if now.must_wait:
+            history.append(now.after(now.legal_moves[0]))
+        elif now.side != your_side:
             decision = engine.decide(now)
             if decision.move == RESIGN:
                 print(f"{loaded.colours[now.side]} resigns. The moves: {now}")
@@ -85,8 +87,8 @@ def _your_turn(history: list["Position"], engine: "Player") -> bool:
         if text == "hint":
             print(f"Try {describe_decision(now, engine.decide(now))}")
         elif text == "undo":
-            if len(history) > 2:
-                del history[-2:]
+            if turns := [ply for ply, past in enumerate(history[:-1]) if past.side == now.side and not past.must_wait]:
+                del history[turns[-1] + 1 :]
                 return True
             print("You have no move to take back.")
         elif text:

@@ -2,12 +2,14 @@
 
 from plyground.games.compiling import rule
 from plyground.games.game import Encoding, Game, Kernels, Symmetries, grid, square_names
+from plyground.games.python_game import PythonGame
 from plyground.games.symmetries import mirror_symmetries, square_symmetries
 
 __all__ = [
     "Encoding",
     "Game",
     "Kernels",
+    "PythonGame",
     "Symmetries",
     "grid",
     "mirror_symmetries",

@@ -13,6 +13,7 @@ from plyground.games.symmetries import Encoder, encode_position, new_encoder
 from plyground.system.errors import UserError
 
 PERFT_STEPS_PER_CALL = 100_000  # compiled code cannot be interrupted, so it returns to Python now and then
+ENOUGH_PLIES = 3000  # no further random game is begun after so many
 NOT_GENERATED = -1
 
 
@@ -23,25 +24,29 @@ class ContractError(Exception):
 def check_game(game: Game, games: int = 20) -> None:
     """Play random games, and raise a UserError that names the first way in which the game breaks the contract."""
     rng = np.random.default_rng(0)
-    where = ""
+    position = None
+    plies = 0
     try:
         _check_tables(game)
         symmetries = game.symmetries_for(game.default_encoding)
         for _ in range(games):
+            if plies > ENOUGH_PLIES:
+                break
             position = game.position()
             images = dict.fromkeys(_symmetries_of(position), position)
             while True:
-                where = f" at position '{position}'"
                 _check_position(position, images)
                 if position.finished:
                     break
                 move = int(rng.choice(position.legal_moves))
-                position = position.after(move)
+                position = _play_and_check(position, move)
+                plies += 1
                 images = {symmetry: image.after(symmetries.moves[symmetry, move]) for symmetry, image in images.items()}
             _require(game.position(str(position)).moves == position.moves, "the move names are ambiguous")
     except NumbaError as error:
         raise UserError(f"{game.source}: Numba cannot compile a rule. {_cause(error, game)}") from None
     except (ContractError, IndexError, ZeroDivisionError, TypeError, ValueError) as error:
+        where = f" at position '{position}'" if position else ""
         raise UserError(f"{game.source} breaks the game contract{where}: {error}.") from None
 
 
@@ -109,6 +114,16 @@ def _check_position(position: Position, images: dict[int, Position]) -> None:
                 and np.array_equal(planes_of(image, encoding), _transformed_planes(position, encoding, symmetry)),
                 f"symmetry {symmetry} changes the moves, the result or the planes",
             )
+
+
+def _play_and_check(position: Position, move: int) -> Position:
+    """Return the position after the move, having checked that the position before it is as it was."""
+    game = position.game
+    planes = planes_of(position, game.default_encoding)
+    after = position.after(move)
+    is_unchanged = np.array_equal(planes, planes_of(position, game.default_encoding))
+    _require(is_unchanged, "`play` changes the state that it is given; make a copy, and return that")
+    return after
 
 
 def _cause(error: NumbaError, game: Game) -> str:

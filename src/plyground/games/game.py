@@ -6,6 +6,7 @@ Every ply changes the side to move, so a pass is a move. Results and evaluations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from math import nan
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
@@ -34,6 +35,11 @@ def no_evaluation(state: State) -> float:
 
 
 @kernel
+def no_playout(state: State, seed: int) -> float:
+    return nan
+
+
+@kernel
 def no_bit_set(state: State, view: int, plane: int) -> np.uint64:
     return np.uint64(0)
 
@@ -52,6 +58,8 @@ class Kernels:
     """(state): equal for positions that the rules count as the same. Only rules that read `earlier` need it."""
     evaluate: Callable[[State], float] = no_evaluation
     """(state): a hand-written evaluation between -1 and 1. Only `minimax` uses it."""
+    playout: Callable[[State, int], float] = no_playout
+    """(state, seed): the mover's result of one random game from here, if that is quicker than a move at a time."""
 
 
 @dataclass(frozen=True)
@@ -167,6 +175,10 @@ class Game:
     def rules_for(self, encoding: str) -> Rules:
         return register_rules(self, encoding)
 
+    def compiled_name(self, encoding: str) -> str:
+        """The name under which compiled code is cached. It holds a hash of all the code behind it."""
+        return f"{self.name}_{digest(encoding, self.code, kernel_sources_digest())}"
+
     def encoding(self, name: str) -> Encoding:
         if name not in self.encodings:
             raise UserError(f"{self.name} has no encoding '{name}'. {suggest(name, self.encodings)}")
@@ -197,13 +209,12 @@ class Game:
 
 @cache
 def register_rules(game: Game, encoding_name: str) -> Rules:
-    """Return the `Rules` of a game and encoding. The name of their class holds a hash of all the code behind them."""
+    """Return the `Rules` of a game and encoding, whose class stands for that game's kernels."""
     if not game.code:
         raise TypeError(f"Load {game.name} with plyground.game(FILE): compiled code is cached by its file.")
     encoding = game.encoding(encoding_name)
-    name = f"{game.name}_{digest(encoding_name, game.code, kernel_sources_digest())}"
     kernels = vars(game.kernels) | vars(game.tactics) | vars(encoding)
-    rules: Rules = rules_class(name, kernels)(game.max_plies, encoding.history)
+    rules: Rules = rules_class(game.compiled_name(encoding_name), kernels)(game.max_plies, encoding.history)
     return rules
 
 

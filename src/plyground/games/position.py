@@ -18,6 +18,8 @@ START = "start"
 NO_MOVE = -1
 RESIGN = -2
 """What an outside engine may choose in place of a move."""
+WAIT = "wait"
+"""The name of the only move of a side that has to wait, in a Python game in which the other side moves again."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -39,6 +41,11 @@ class Position:
     @property
     def state(self) -> State:
         return self.line.states[len(self.moves)]  # type: ignore[no-any-return]
+
+    @property
+    def must_wait(self) -> bool:
+        """Whether the only move is to wait, because the other side moves again."""
+        return len(self.legal_moves) == 1 and self.move_name(self.legal_moves[0]) == WAIT
 
     def after(self, move: int) -> "Position":
         """Return the position after this move. An illegal move raises a UserError."""

@@ -8,7 +8,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from plyground.games.game import Game
+from plyground.games.openspiel import OpenSpielGame, game_string_in
+from plyground.games.python_game import PythonGame
+from plyground.games.python_rules import as_game
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.own_code import run_source
 
@@ -20,21 +25,47 @@ BUILT_IN = {
     "chess": "plyground.games.chess:CHESS",
 }
 USERS_GAMES = Path("games")
+NAME = re.compile(r"[a-z][a-z0-9_]*|openspiel-[\w.=+~-]+")
+
+_passed_in_python: dict[str, Game] = {}
 
 
-def load_game(name: str | Path) -> Game:
-    """Return a built-in game, the game in `games/NAME.py`, or the game in the `.py` file that `name` points to."""
+def load_game(name: str | Path | Game | PythonGame) -> Game:
+    """Return the game that a user gives: by its name, as the path of a `.py` file, or as an object."""
+    if isinstance(name, Game):
+        return name
+    if isinstance(name, PythonGame):
+        return _from_object(name)
     text = str(name).strip()
-    if text.lower() in BUILT_IN:
-        return _built_in(text.lower())
-    is_path = text.lower().endswith(".py")
-    path = Path(text) if is_path else USERS_GAMES / f"{text.lower()}.py"
-    if path.is_file():
-        return game_from_source(path.resolve(), path.read_bytes())
-    if is_path:
+    if not text.lower().endswith(".py"):
+        return game_named(text)
+    path = Path(text)
+    if not path.is_file():
         raise UserError(f"There is no game file {path}.")
+    return game_from_source(path.resolve(), path.read_bytes())
+
+
+def game_named(text: str) -> Game:
+    """Return a built-in game, one of OpenSpiel's, or the game in `games/NAME.py`.
+
+    It takes no path, so it is safe for the name in a record or a model.
+    """
+    name = text.lower()
+    if name in BUILT_IN:
+        return _built_in(name)
+    if (game_string := game_string_in(text)) is not None:
+        return _from_openspiel(game_string)
+    if name in _passed_in_python:
+        return _passed_in_python[name]
+    if NAME.fullmatch(name) and (path := USERS_GAMES / f"{name}.py").is_file():
+        return game_from_source(path.resolve(), path.read_bytes())
     known = [*BUILT_IN, *(file.stem for file in sorted(USERS_GAMES.glob("*.py")))]
     raise UserError(f"Unknown game {excerpt(text)}. {suggest(text, known)}")
+
+
+def needs_own_file(name: str) -> bool:
+    """Whether a project finds the game of this name only if it has the file `games/NAME.py`."""
+    return name not in BUILT_IN and game_string_in(name) is None
 
 
 @cache
@@ -46,12 +77,30 @@ def _built_in(name: str) -> Game:
 
 
 @cache
+def _from_openspiel(game_string: str) -> Game:
+    """Return the game as if a file defined it, so that stages and workers treat it like any user's game."""
+    name = OpenSpielGame(game_string).name
+    source = f"from plyground.games.openspiel import OpenSpielGame\n\nGAME = OpenSpielGame({game_string_in(name)!r})\n"
+    return game_from_source(Path(f"{name}.py"), source.encode())
+
+
+def _from_object(rules: PythonGame) -> Game:
+    """The same for a game from a script or a notebook. From now on, this process also knows it by its name."""
+    source = f"import pickle\n\nGAME = pickle.loads({cloudpickle.dumps(rules)!r})\n"
+    game = game_from_source(Path(f"{type(rules).__name__}.py"), source.encode())
+    _passed_in_python[game.name] = game
+    return game
+
+
+@cache
 def game_from_source(path: Path, source: bytes) -> Game:
     """Run the source of a user's file, and return its `GAME`. The path is for messages, and need not exist."""
     game = getattr(run_source(path, source), "GAME", None)
+    if isinstance(game, PythonGame):
+        game = as_game(game)
     if not isinstance(game, Game):
-        raise UserError(f"{path} must define GAME = plyground.games.Game(...).")
-    if game.name in BUILT_IN or not re.fullmatch(r"[a-z][a-z0-9_]*", game.name):
+        raise UserError(f"{path} must define GAME, as an instance of plyground.games.PythonGame or of Game.")
+    if game.name in BUILT_IN or not NAME.fullmatch(game.name):
         raise UserError(
             f"{path}: the game cannot be called {excerpt(game.name)}. Use lower-case letters, digits and "
             "underscores, and no built-in game's name."

@@ -20,6 +20,7 @@ from functools import cache
 from pathlib import Path
 
 from plyground.games.game import Game
+from plyground.games.python_rules import InterpretedGame, as_game
 from plyground.games.registry import BUILT_IN
 from plyground.system.files import digest
 
@@ -57,6 +58,8 @@ def fingerprint(
         users_module = _parse(game.source.name, game.code)
         for name in users_module.definitions:
             search.reach(users_module, name)
+    if isinstance(game, InterpretedGame):  # this calls the methods of the user's class
+        search.reach(_module(as_game.__module__), as_game.__name__)
     search.finish()
     return {module: digest(*sorted(texts)) for module, texts in sorted(search.found.items())}
 

@@ -10,7 +10,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
 
-from plyground.games.registry import BUILT_IN, USERS_GAMES, load_game
+from plyground.games.registry import USERS_GAMES, load_game, needs_own_file
 from plyground.pipelines.kinds import MAIN, PIPELINES, load_pipeline
 from plyground.pipelines.params import MACHINE_KEYS, MAX_GENERATIONS, Params, PipelineParams, generation_chain
 from plyground.pipelines.params_template import new_yaml, params_template
@@ -71,7 +71,7 @@ def read_project_params(root: Path) -> PipelineParams:
     params = read_params(root / PARAMS)
     name = load_game(params.game).name
     if params.game != name:
-        place = "" if name in BUILT_IN else f"keep the game in {USERS_GAMES.as_posix()}/{name}.py and "
+        place = f"keep the game in {USERS_GAMES.as_posix()}/{name}.py and " if needs_own_file(name) else ""
         raise UserError(f"{PARAMS}: DVC names folders after 'game', so {place}write 'game: {name}'.")
     return params
 

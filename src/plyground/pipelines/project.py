@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from plyground.games.registry import BUILT_IN, load_game
+from plyground.games.registry import load_game, needs_own_file
 from plyground.pipelines.dvc_project import STAGES_FILE, persist_receipts
 from plyground.pipelines.dvc_yaml import dvc_yaml, sweep_dvc_yaml
 from plyground.pipelines.fingerprints import PACKAGE
@@ -113,7 +113,7 @@ def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline
     if shutil.which("git") is None:
         raise UserError("DVC needs git, which is not installed. Install it, or use 'plyground run'.")
     game = load_game(params.game)
-    if game.name not in BUILT_IN:
+    if needs_own_file(game.name):
         files[f"games/{game.name}.py"] = read_text(game.source)
     for name, text in files.items():
         write_text(folder / name, text)

@@ -1,11 +1,15 @@
 """Plain MCTS, the baseline: UCT selects, and one uniformly random game evaluates each leaf. No network or proofs."""
 
+from math import isnan
+
+import numpy as np
+
 from plyground.games.compiling import entry_point, kernel
 from plyground.games.position import Position
-from plyground.games.rules import Rules, moves_at, outcome_at, push
+from plyground.games.rules import Rules, moves_at, outcome_at, playout, push
 from plyground.search.batching import SearchResult, read_results
 from plyground.search.mcts import UCT, Selection, back_up, descend, expand, needs_simulation
-from plyground.search.sampling import random_below
+from plyground.search.sampling import random_below, uniform
 from plyground.search.settings import Budget
 from plyground.search.tree import Tree, TreeBatch, new_trees, tree_at
 
@@ -34,6 +38,10 @@ def _simulate(rules: Rules, trees: TreeBatch, exploration: float, simulations: i
 def random_rollout(rules: Rules, tree: Tree) -> float:
     """The result of random moves from the leaf to the end of the game, for the side to move at the leaf."""
     ply = tree.info.leaf_ply
+    own_result = playout(rules, tree.line.states[ply], np.int64(tree.info.rng_state))
+    if not isnan(own_result):  # a game in Python plays it all in one call
+        uniform(tree.info)  # so that the next one gets another seed
+        return own_result
     sign = 1.0
     while True:
         finished, result = outcome_at(rules, tree.line, ply)

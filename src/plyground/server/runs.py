@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground.games.game import Game
-from plyground.games.registry import BUILT_IN, load_game
+from plyground.games.registry import BUILT_IN, game_named, load_game
 from plyground.models.folder import INFO, SHIPPED, Model, ModelInfo, load_model, results_beside, shipped_models
 from plyground.pipelines.kinds import MAIN, PIPELINES
 from plyground.pipelines.store import MODEL_URIS, project_store
@@ -136,7 +136,7 @@ def _generations(checkpoints: dict[str, Checkpoint]) -> list[Checkpoint]:
 def _load_checkpoint(folder: Path, results: Json) -> tuple[Game, Checkpoint]:
     if not (folder / INFO).is_file():
         raise UserError(f"{folder} is not a model folder: it has no {INFO}.")
-    game = load_game(ModelInfo.parse(read_json(folder / INFO), str(folder / INFO)).game)
+    game = game_named(ModelInfo.parse(read_json(folder / INFO), str(folder / INFO)).game)
     model = load_model(folder, game)
     try:
         return game, Checkpoint(folder.name, model, summarise_results(results, model, game))
