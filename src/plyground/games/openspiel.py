@@ -73,7 +73,7 @@ class OpenSpielGame(PythonGame):
         """The mover's observation, and a plane for each side that is 1 on its turn: many observations do not say."""
         side = self.to_move(state)
         planes = np.zeros((self.shape[0] + 2, *self.shape[1:]), np.float32)
-        planes[:-2].flat = state.observation_tensor(side ^ self.first_player)
+        planes[:-2] = np.reshape(state.observation_tensor(side ^ self.first_player), self.shape)
         planes[-2 + side] = 1
         return planes
 

@@ -38,7 +38,7 @@ def _simulate(rules: Rules, trees: TreeBatch, exploration: float, simulations: i
 def random_rollout(rules: Rules, tree: Tree) -> float:
     """The result of random moves from the leaf to the end of the game, for the side to move at the leaf."""
     ply = tree.info.leaf_ply
-    own_result = playout(rules, tree.line.states[ply], np.int64(tree.info.rng_state))
+    own_result = playout(rules, tree.line.states[ply], int(np.int64(tree.info.rng_state)))
     if not isnan(own_result):  # a game in Python plays it all in one call
         uniform(tree.info)  # so that the next one gets another seed
         return own_result
