@@ -1,4 +1,4 @@
-"""Connect Four and Othello against oracles, and positions as text."""
+"""Connect Four, Othello, Gomoku and Hex against oracles, and positions as text."""
 
 from functools import reduce
 
@@ -11,7 +11,14 @@ from plyground.games.check import perft, planes_of
 
 
 @pytest.mark.parametrize(
-    ("name", "theirs"), [("connect4", "connect_four"), ("othello8", "othello"), (TICTACTOE, "tic_tac_toe")]
+    ("name", "theirs"),
+    [
+        ("connect4", "connect_four"),
+        ("othello8", "othello"),
+        ("gomoku9", "gomoku(size=9)"),
+        ("hex7", "hex(board_size=7)"),
+        (TICTACTOE, "tic_tac_toe"),
+    ],
 )
 def test_rules_agree_with_openspiel_move_by_move(name, theirs):
     oracle = pytest.importorskip("pyspiel").load_game(theirs)
@@ -24,6 +31,55 @@ def test_rules_agree_with_openspiel_move_by_move(name, theirs):
             assert sorted(position.legal_moves) == state.legal_actions()
             assert position.finished or position.side == state.current_player()
         assert position.result == state.returns()[position.side]
+
+
+GOMOKU_LINES = [
+    [(row + k * down, column + k * right) for k in range(5)]
+    for row, column in np.ndindex(9, 9)
+    for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+    if row + 4 * down < 9 and 0 <= column + 4 * right < 9
+]
+
+
+def test_every_line_of_five_wins_gomoku_and_so_does_a_longer_one():
+    gomoku = plyground.game("gomoku9")
+    for line in GOMOKU_LINES:
+        black = [9 * row + column for row, column in line]
+        white = [cell for cell in range(81) if cell not in black]
+        moves = np.column_stack([black, white[:5]]).ravel()[:-1]
+        assert reduce(lambda at, move: at.after(move), moves, gomoku.position()).verdict() == "Black (X) wins"
+    assert gomoku.position("a1 a9 b1 c9 c1 e9 e1 g9 f1 i9 d1").verdict() == "Black (X) wins"
+    assert not gomoku.position("g1 a9 h1 c9 i1 e9 a2 g9 b2").finished
+
+
+def test_a_full_gomoku_board_is_drawn():
+    gomoku = plyground.game("gomoku9")
+    black = [cell for cell in range(81) if (cell // 9 + cell % 9 // 2) % 2 == 0]
+    white = [cell for cell in range(81) if cell not in black]
+    moves = [*np.column_stack([black[:-1], white]).ravel(), black[-1]]
+    assert gomoku.kernels.outcome(reduce(lambda at, move: at.after(move), moves, gomoku.position()).state, []) == (
+        True,
+        0,
+    )
+
+
+def test_gomokus_evaluation_agrees_with_a_line_by_line_count():
+    gomoku = plyground.game("gomoku9")
+    for position in random_game(gomoku, 0)[:-1:4]:
+        mine, theirs, _ = planes_of(position, "stones")
+        counts = [[int(sum(stones[cell] for cell in line)) for stones in (mine, theirs)] for line in GOMOKU_LINES]
+        lead = sum(4 ** (a - 1) if a else -(4 ** (b - 1)) for a, b in counts if bool(a) != bool(b))
+        assert gomoku.kernels.evaluate(position.state) == lead / (abs(lead) + 100)
+
+
+def test_hex_counts_the_stones_that_each_side_needs_and_marks_chains_that_reach_an_edge():
+    hex7 = plyground.game("hex7")
+    position = hex7.position("d1 a7 d2 f4 c3")  # Black needs 4 more stones, and White, who is to move, 5
+    assert hex7.kernels.evaluate(position.state) == pytest.approx(-1 / 4)
+    *_, is_black, mine, theirs = planes_of(position, "stones")
+    assert (is_black.sum(), np.argwhere(mine).tolist()) == (0, [[6, 0]])
+    assert np.argwhere(theirs).tolist() == [[0, 3], [1, 3], [2, 2]]
+    assert hex7.draw(position.state).splitlines()[2:4] == ["   2 . . . X . . .", "    3 . . X . . . ."]
 
 
 def slow_othello_flips(board, square, mover):

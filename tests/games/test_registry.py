@@ -10,7 +10,7 @@ import plyground
 from plyground.games import registry
 from plyground.games.check import check_game
 
-BUILT_IN = ["connect4", "othello6", "othello8", "go9", "chess"]
+BUILT_IN = ["connect4", "othello6", "othello8", "gomoku9", "hex7", "go9", "chess"]
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, TICTACTOE, RING])

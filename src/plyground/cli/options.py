@@ -7,7 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 GameName = Annotated[
-    str, Argument(metavar="GAME", help="connect4, othello6, othello8, go9, chess, or your own game's name or file.")
+    str,
+    Argument(
+        metavar="GAME", help="connect4, othello6, othello8, gomoku9, hex7, go9, chess, or your own game's name or file."
+    ),
 ]
 PlayerOption = Annotated[str, Option("--player", help="The player, written as described below.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]

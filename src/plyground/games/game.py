@@ -223,9 +223,28 @@ def square_names(size: int) -> tuple[str, ...]:
     return tuple(f"{letter}{row + 1}" for row in range(size) for letter in ascii_lowercase[:size])
 
 
-def grid(rows: Iterable[Iterable[str]], columns: Sequence[str], numbered: bool = True) -> str:
-    """Draw a board as text: the names of the columns above the rows of cells."""
+class Grid(str):
+    """A board as text that still knows its cells, so that the web page can draw them. `grid` makes one."""
+
+    rows: list[list[str]]
+    columns: list[str]
+    numbered: bool
+    hexagonal: bool
+
+
+def grid(rows: Iterable[Iterable[str]], columns: Sequence[str], numbered: bool = True, hexagonal: bool = False) -> str:
+    """Draw a board as text: the names of the columns above the rows of cells. Write an empty cell as a full stop.
+
+    On a `hexagonal` board, each row lies half a cell to the right of the row above.
+    """
+    cells = [list(row) for row in rows]
     lines = [("   " if numbered else "") + " ".join(columns)]
-    for number, row in enumerate(rows, start=1):
-        lines.append((f"{number:>2} " if numbered else "") + " ".join(row))
-    return "\n".join(lines)
+    for number, row in enumerate(cells, start=1):
+        indent = " " * number if hexagonal else ""
+        lines.append(indent + (f"{number:>2} " if numbered else "") + " ".join(row))
+    drawing = Grid("\n".join(lines))
+    drawing.rows = cells
+    drawing.columns = list(columns)
+    drawing.numbered = numbered
+    drawing.hexagonal = hexagonal
+    return drawing

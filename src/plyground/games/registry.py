@@ -21,6 +21,8 @@ BUILT_IN = {
     "connect4": "plyground.games.connect4:CONNECT4",
     "othello6": "plyground.games.othello:OTHELLO6",
     "othello8": "plyground.games.othello:OTHELLO8",
+    "gomoku9": "plyground.games.gomoku:GOMOKU9",
+    "hex7": "plyground.games.hex:HEX7",
     "go9": "plyground.games.go:GO9",
     "chess": "plyground.games.chess:CHESS",
 }

@@ -198,7 +198,7 @@ class Params(SearchParams):
     """The parameters of the main pipeline."""
 
     game: str = "connect4"
-    """connect4, othello6, othello8, go9, chess, or NAME for your own games/NAME.py."""
+    """connect4, othello6, othello8, gomoku9, hex7, go9, chess, or NAME for your own games/NAME.py."""
     generations: dict[str, str] = generation_chain(7)
     """Each generation and its parent; g00 is the random network. Add a line to go on."""
     network: NetworkSettings = NetworkSettings()

@@ -72,6 +72,24 @@ othello8:
   evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
 
+gomoku9:
+  game: gomoku9
+  generations: 16
+  network: {heads: cells}
+  selfplay: {noise_alpha: 0.15, random_opening_plies: 6}
+  train: {search_value_share: 0.1}
+  evaluate: {games: 40, baseline_games: 200}
+  crossover: {games: 120}
+
+hex7:
+  game: hex7
+  generations: 16
+  network: {heads: cells}
+  selfplay: {noise_alpha: 0.3, random_opening_plies: 6}
+  train: {search_value_share: 0.1}
+  evaluate: {games: 40, baseline_games: 200}
+  crossover: {games: 120}
+
 go9:                              # from nothing, which takes hours; pipelines/go starts from games and is far quicker
   game: go9
   generations: 24
