@@ -16,6 +16,7 @@ import psutil
 REPOSITORY = Path(__file__).parent.parent
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 TICTACTOE = REPOSITORY / "docs" / "examples" / "tictactoe.py"
+OWN = FIXTURES / "own.py"
 RING = FIXTURES / "ring.py"
 SCRIPTS_FOLDER = Path(sys.executable).parent
 

@@ -42,7 +42,7 @@ def test_the_settings_say_what_a_kind_can_do(kind, flags):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"kind": "mlp"}, "'kind' is 'mlp', but it should be 'resnet', 'transformer' or 'nnue'"),
+        ({"kind": "mlp"}, "'kind' is 'mlp', but it should be 'resnet', 'transformer', .* or FILE.py:NAME"),
         ({"kind": "transformer", "attention_heads": 3}, "multiple of attention_heads"),
         ({"kind": "nnue", "value": "wdl"}, "must be tanh"),
         ({"kind": "nnue"}, "comes as bits"),

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from promises import RELEASE
 from support import REPOSITORY
@@ -15,6 +17,7 @@ from plyground.pipelines.params_file import (
     read_params,
 )
 from plyground.pipelines.project import project_files, switch_preset
+from plyground.system.settings import Settings
 
 TEMPLATE = as_text(preset_document("default"))
 PROJECTS = {"main": REPOSITORY, "go": REPOSITORY / "pipelines" / "go", "chess": REPOSITORY / "pipelines" / "chess"}
@@ -26,7 +29,11 @@ def params_from(tmp_path, text):
 
 
 def test_the_template_lists_every_default():
-    assert preset_document("default") == Params().model_dump()
+    def every_value(settings):
+        return {key: every_value(value) if isinstance(value, Settings) else value for key, value in settings}
+
+    defaults = every_value(Params()) | {"sweep": Params().sweep.model_dump()}
+    assert preset_document("default") == json.loads(json.dumps(defaults))
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)

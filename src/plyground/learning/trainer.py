@@ -130,8 +130,9 @@ def train(game: Game, parent: Model, method: Method, device: Device = "cpu", lab
 
 def trainable(model: Model, device: Device = "cpu") -> Network:
     """The model's network, in the memory layout that trains fastest. On MPS, batch norm fails with channels last."""
-    layout = torch.contiguous_format if device == "mps" else torch.channels_last
-    return network_of(model).to(memory_format=layout)  # type: ignore[call-overload, no-any-return]
+    network = network_of(model)
+    layout = torch.contiguous_format if device == "mps" else network.memory_format
+    return network.to(memory_format=layout)  # type: ignore[call-overload, no-any-return]
 
 
 def limit_threads(workers: int, processes: int = 1) -> None:

@@ -16,6 +16,7 @@ from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
+from plyground.models.function import FunctionEvaluator
 from plyground.models.onnx import OnnxEvaluator
 from plyground.search.batching import GuidedSearch
 from plyground.search.evaluator import Evaluator, evaluate_checked
@@ -24,6 +25,7 @@ from plyground.system.console import say
 KINDS: dict[str, Any] = {
     "torch": "plyground.models.torch:TorchEvaluator",
     "onnx": OnnxEvaluator,
+    "function": FunctionEvaluator,
 }
 """The rows are tried from last to first, so torch is the fallback. A string is imported only when it is tried."""
 PROBE_GAMES = 16
@@ -60,7 +62,7 @@ def search_for(
 @lru_cache(maxsize=8)
 def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
     """Return float16 on a GPU, or int8 on a CPU if the model has that form, unless it strays too far from float32."""
-    if device == "cpu" and model.int8 is None:
+    if model.info.network.is_own or (device == "cpu" and model.int8 is None):
         return "float32"
     quick: Precision = "int8" if device == "cpu" else "float16"
     value_error, policy_error = rounding_errors(game, model, new_evaluator(game, model, device, quick))

@@ -1,13 +1,17 @@
 """A model folder: `model.json`, the weights as plain tensors, and the same network as one ONNX file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
+
+from pydantic import model_validator
 
 from plyground.games.game import Game
 from plyground.networks.kinds import NetworkSettings
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.files import atomic, digest, read_json
+from plyground.system.own_code import CodeName
 from plyground.system.settings import Settings
 
 FORMAT_VERSION = 1
@@ -32,6 +36,12 @@ class ModelInfo(Settings):
     """The digest of the model that training started from."""
     checksums: dict[str, str]
 
+    @model_validator(mode="after")
+    def _names_no_code(self) -> Self:
+        if isinstance(self.network.kind, CodeName):
+            raise ValueError("'network.kind' names code, which a model folder may not do")
+        return self
+
 
 @dataclass(frozen=True)
 class Model:
@@ -41,6 +51,8 @@ class Model:
     weights: bytes = field(repr=False)
     onnx: bytes = field(repr=False)
     int8: bytes | None = field(default=None, repr=False)
+    own_network: NetworkSettings | None = field(default=None, repr=False, compare=False)
+    """For a user's own network, the settings that name its code. Only training needs them, and they are never saved."""
 
     @cached_property
     def digest(self) -> str:
@@ -48,6 +60,12 @@ class Model:
 
     def __hash__(self) -> int:
         return hash(self.digest)
+
+    def with_code(self, network: NetworkSettings) -> Self:
+        """Return the model ready to be trained. If its network is a user's own, `network` must name that code."""
+        if not self.info.network.is_own:
+            return self
+        return replace(self, own_network=network if network.is_own else self.info.network)
 
     def save(self, folder: Path) -> None:
         """Write the folder, either completely or not at all."""

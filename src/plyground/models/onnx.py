@@ -18,12 +18,15 @@ class OnnxEvaluator:
         options.inter_op_num_threads = 1
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it would plan memory anew for every batch size
+        options.log_severity_level = 4  # an error is raised, and need not be printed as well
         self.int8 = int8
         graph = model.int8 if int8 else model.onnx
         self.session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     @classmethod
     def load(cls, model: Model, device: Device, precision: Precision) -> Self | None:
+        if model.info.network.is_own:  # without the user's code torch cannot run it, even where there is a GPU
+            return cls(model)
         return cls(model, precision == "int8") if device == "cpu" and precision != "float16" else None
 
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:

@@ -20,8 +20,10 @@ def with_int8(model: Model, planes: Floats) -> Model:
     """Return the model with an int8 form added. Each layer's range is taken from the typical positions in `planes`.
 
     The trunk and the neck are quantised, and the heads are not. Weights use only 7 bits, since x86 without VNNI
-    would overflow on 8.
+    would overflow on 8. A user's own network has no known trunk, so it is returned as it is.
     """
+    if model.info.network.is_own:
+        return model
     graph = onnx.load_from_string(model.onnx)
     _unshare_weights(graph.graph)
     nodes = [node.name for node in graph.graph.node if node.name.startswith(("/trunk", "/neck"))]

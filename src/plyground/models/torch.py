@@ -8,7 +8,8 @@ import torch
 from plyground.games.compiling import Floats
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
-from plyground.networks.network import Network
+from plyground.networks.network import Network, new_network
+from plyground.system.errors import UserError
 
 
 def device_count(device: str) -> int:
@@ -29,8 +30,13 @@ def why_no_cuda() -> str | None:
 
 def network_of(model: Model) -> Network:
     """Return the model as a torch module on the CPU, with its weights loaded."""
-    network = Network(model.info.network, model.info.input_shape, model.info.actions)
-    network.load_state_dict(safetensors.torch.load(model.weights))
+    settings = model.own_network or model.info.network
+    network = new_network(settings, model.info.input_shape, model.info.actions)
+    try:
+        network.load_state_dict(safetensors.torch.load(model.weights))
+    except RuntimeError as error:
+        reason = str(error).splitlines()[-1].strip()[:300]
+        raise UserError(f"The model's weights are not those of the network {settings.kind}: {reason}") from None
     return network
 
 

@@ -5,21 +5,25 @@ checks stand beside its row, and its layers in a file of their own.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidatorFunctionWrapHandler, field_validator, model_validator
 
 from plyground.games.game import Game, no_bit_set
 from plyground.system.errors import UserError, suggest
-from plyground.system.settings import Settings
+from plyground.system.own_code import CodeName, is_code
+from plyground.system.settings import Settings, is_empty
+
+OWN = "own"
+"""The row of `KINDS` for every network of a user's own, and all that a model folder says of such a network's kind."""
 
 
 class NetworkSettings(Settings):
     """A network's architecture. Every model folder stores it."""
 
     kind: str = "resnet"
-    """resnet, transformer, or nnue (a small value network for alpha-beta in chess)"""
+    """resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own"""
     blocks: int = Field(4, ge=1, le=64)
     """Residual or attention blocks in the trunk; an nnue has none"""
     channels: int = Field(32, ge=4, le=1024)
@@ -34,44 +38,71 @@ class NetworkSettings(Settings):
     """false learns the value alone; an nnue never has a policy"""
     encoding: str | None = None
     """Which of the game's sets of input planes to use; null is its first"""
+    options: dict[str, JsonValue] = Field({}, exclude_if=is_empty)
+    """Keyword arguments for a network of your own, such as {width: 64}"""
 
-    @field_validator("kind")
+    @field_validator("kind", mode="wrap")
     @classmethod
-    def _kind_is_known(cls, kind: str) -> str:
-        if kind not in KINDS:
-            *others, last = map(repr, KINDS)
-            raise ValueError(f"it should be {', '.join(others)} or {last}")
-        return kind
+    def _kind_is_known(cls, kind: Any, as_text: ValidatorFunctionWrapHandler) -> str:
+        if is_code(kind):
+            return CodeName.of(kind)
+        if as_text(kind) not in KINDS:
+            built_in = ", ".join(repr(name) for name in KINDS if name != OWN)
+            raise ValueError(f"it should be {built_in} or FILE.py:NAME")
+        return str(kind)
 
     @model_validator(mode="after")
     def _settings_fit_the_kind(self) -> Self:
-        KINDS[self.kind].check_settings(self)
+        self.row.check_settings(self)
         return self
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json(exclude={"options"}))
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the network is a user's own torch module."""
+        return self.kind == OWN or isinstance(self.kind, CodeName)
+
+    @property
+    def row(self) -> "NetworkKind":
+        return KINDS[OWN if self.is_own else self.kind]
+
+    def without_code(self) -> Self:
+        """The settings as a model folder stores them, which name no code to run."""
+        return self.model_copy(update={"kind": OWN if self.is_own else self.kind, "options": {}})
+
+    @property
+    def label(self) -> str:
+        """A short name, such as resnet-4x32, or the class's name for a user's own."""
+        if self.is_own:
+            return self.kind.rpartition(":")[2].partition("@")[0]
+        return f"{self.kind}-{self.blocks}x{self.channels}"
 
     @property
     def description(self) -> str:
         """The kind in words, such as "a residual network"."""
-        return KINDS[self.kind].description
+        return self.row.description
 
     @property
     def has_policy(self) -> bool:
-        return self.policy and KINDS[self.kind].has_policy
+        return self.policy and self.row.has_policy
 
     @property
     def is_incremental(self) -> bool:
         """Whether alpha-beta updates the network move by move. If so, it learns from quiet positions only."""
-        return KINDS[self.kind].is_incremental
+        return self.row.is_incremental
 
     @property
     def is_quantisable(self) -> bool:
         """Whether the network can be converted to 8-bit integers."""
-        return KINDS[self.kind].is_quantisable
+        return self.row.is_quantisable
 
 
 def check_network(game: Game, network: NetworkSettings) -> None:
     """Raise a UserError if such a network cannot play this game."""
     game.encoding(network.encoding or game.default_encoding)
-    KINDS[network.kind].check_game(game, network)
+    network.row.check_game(game, network)
 
 
 def _check_heads_fit_game(game: Game, network: NetworkSettings) -> None:
@@ -100,6 +131,11 @@ def _check_nnue_fits_game(game: Game, network: NetworkSettings) -> None:
         raise UserError(f"An nnue needs a 'network.encoding' that comes as bits. {suggest('', fitting)}")
 
 
+def _check_own_settings(network: NetworkSettings) -> None:
+    if network.value != "tanh":
+        raise ValueError("a network of your own returns its value as one number, so value must be tanh")
+
+
 class NetworkKind(NamedTuple):
     """A row of `KINDS`. The properties of `NetworkSettings` explain the flags."""
 
@@ -113,6 +149,8 @@ class NetworkKind(NamedTuple):
     """Raises a ValueError if the settings contradict each other."""
     check_game: Callable[[Game, NetworkSettings], None] = _check_heads_fit_game
     """Raises a UserError if the network cannot play the game."""
+    is_whole: bool = False
+    """If so, `build` returns the whole `Network`, and not its parts."""
 
 
 KINDS = {
@@ -127,5 +165,12 @@ KINDS = {
         is_incremental=True,
         check_settings=_check_nnue_settings,
         check_game=_check_nnue_fits_game,
+    ),
+    "own": NetworkKind(
+        "plyground.networks.own:OwnNetwork",
+        "a network of your own",
+        check_settings=_check_own_settings,
+        check_game=lambda game, network: None,
+        is_whole=True,
     ),
 }

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from plyground.games.compiling import Ints
 from plyground.networks.heads import NoPolicy, Shape
-from plyground.networks.kinds import KINDS, NetworkSettings
+from plyground.networks.kinds import NetworkSettings
 
 
 class Outputs(NamedTuple):
@@ -36,11 +36,14 @@ class Network(nn.Module):
     Only a new network needs the game's `routes`, because the heads that use them save them among their weights.
     """
 
+    memory_format = torch.channels_last
+    """The layout of the weights that trains fastest."""
+
     def __init__(self, settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None = None) -> None:
         super().__init__()
         self.has_policy = settings.has_policy
         self.has_outcomes = settings.value == "wdl"
-        build = resolve_name(KINDS[settings.kind].build)
+        build = resolve_name(settings.row.build)
         self.trunk, heads = build(settings, shape, actions, routes)
         self.neck = heads.neck
         self.value_head = heads.value
@@ -75,3 +78,9 @@ class Network(nn.Module):
         parts = (self.trunk, self.neck, self.value_head)
         layers = [layer for part in parts for layer in part.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
         return [cast(nn.Parameter, layer.weight) for layer in layers[:-1]]  # the last one gives the value
+
+
+def new_network(settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None = None) -> Network:
+    """A network of any kind, with random weights."""
+    build = resolve_name(settings.row.build) if settings.row.is_whole else Network
+    return build(settings, shape, actions, routes)

@@ -179,7 +179,7 @@ def train(params: Params, layout: Layout, generation: int) -> None:
 
     limit_threads(params.workers, params.train.devices)
     game = load_game(params.game)
-    parent = load_model(layout.model(generation - 1), game)
+    parent = load_model(layout.model(generation - 1), game).with_code(params.network)
     games_so_far = [layout.records(number) for number in range(1, generation + 1)]
     settings = training_at(generation, params.train, params.polish)
     seed = derive_seed(params.seed, "train", generation)

@@ -50,7 +50,7 @@ def params_template(params: type[PipelineParams], presets: tuple[str, ...]) -> s
 
 def _lines(key: str, value: Any, comment: str, indent: str, written: set[type]) -> Iterator[str]:
     """One key. A section of a class that is `written` already lists only its own values, without the comments."""
-    is_block = isinstance(value, Settings | dict)
+    is_block = isinstance(value, Settings | dict) and value != {}
     line = f"{indent}{key}:" if is_block else f"{indent}{key}: {_on_one_line(value)}"
     yield f"{line:{COMMENT_COLUMN - 2}}  # {comment}" if comment else line
     if isinstance(value, dict):

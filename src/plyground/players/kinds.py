@@ -4,17 +4,19 @@ To add a kind, write a `Player` and its `PlayerSpec` in a new file, as `random.p
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from plyground.games.game import Game
 from plyground.models.devices import Device, resolve_device
 from plyground.models.folder import Model, find_model, load_model
+from plyground.models.function import function_model
 from plyground.players.alphabeta import AlphaBetaSpec, MinimaxSpec
 from plyground.players.book import BookPlayer, BookSpec, load_book
+from plyground.players.function import FunctionPlayer, FunctionSpec
 from plyground.players.gtp import GtpSpec
 from plyground.players.mcts import MctsSpec
 from plyground.players.player import ModelLocator, Player, PlayerSpec
@@ -24,6 +26,7 @@ from plyground.players.rollout import RolloutSpec
 from plyground.players.specs import ModelSpec, model_folder
 from plyground.players.uci import UciSpec
 from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.own_code import CodeName, OwnCode, code_named_in, load, names_code
 
 KINDS: dict[str, type[PlayerSpec]] = {
     "random": RandomSpec,
@@ -34,15 +37,33 @@ KINDS: dict[str, type[PlayerSpec]] = {
     "alphabeta": AlphaBetaSpec,
     "gtp": GtpSpec,
     "uci": UciSpec,
+    "function": FunctionSpec,
 }
 BETWEEN_KEYS = re.compile(r",(?=\s*(?:\w+\s*|option\.[^,=]*)=)", re.IGNORECASE)
 """A comma that the next key follows. Other commas belong to a value, such as a path."""
 
 
-def make_player(game: Game, text: str, locate: ModelLocator = find_model, device: Device = "cpu") -> Player:
-    """Return the player that the text names. A network runs on `device`, unless the text names another."""
+def make_player(
+    game: Game,
+    text: str | Callable[..., Any],
+    locate: ModelLocator = find_model,
+    device: Device = "cpu",
+    evaluator: str | Callable[..., Any] | None = None,
+) -> Player:
+    """Return the player that the text names, or that a function of a position is.
+
+    A network runs on `device`, unless the text names another. An `evaluator` sets the text's key of that name.
+    """
+    if not isinstance(text, str):
+        return FunctionPlayer(game, OwnCode(text))
+    if evaluator is not None:
+        text = with_keys(text, {"evaluator": CodeName.of(evaluator)})
     spec = parse_spec(text)
-    model = load_model(model_folder(game, spec, locate), game) if isinstance(spec, ModelSpec) else None
+    model: Model | None = None
+    if isinstance(spec, ModelSpec) and spec.evaluator:
+        model = function_model(game, load(spec.evaluator), spec.encoding)
+    elif isinstance(spec, ModelSpec):
+        model = load_model(model_folder(game, spec, locate), game)
     return player_with(game, text, model, device)
 
 
@@ -64,16 +85,20 @@ def player_with(game: Game, text: str, model: Model | None, device: Device = "cp
 
 
 def files_of(game: Game, text: str, locate: ModelLocator = find_model) -> list[Path]:
-    """Return the files and folders that decide how a player plays: its model and book, or an engine and its files."""
-    return parse_spec(text).files(game, locate)
+    """Return the files and folders that decide how a player plays: its model, book, engine or user's code."""
+    spec = parse_spec(text)
+    return [*spec.files(game, locate), *(name.path for name in code_named_in(spec) if name.path)]
 
 
 def parse_spec(text: str) -> PlayerSpec:
     """Return the checked settings in a player's text. The kind and the keys may be in either case."""
     origin = f"Player {excerpt(text, 200)}"
     kind, _, options = (part.strip() for part in text.partition(":"))
+    if kind.lower() not in KINDS and "=" not in text and names_code(text.rstrip(":")):
+        return KINDS["function"].parse({"code": text.rstrip(":")}, origin)
     if kind.lower() not in KINDS:
-        raise UserError(f"{origin}: unknown kind {excerpt(kind)}. {suggest(kind, KINDS)}")
+        advice = "A function of your own is FILE.py:NAME." if text.lower().endswith(".py") else suggest(kind, KINDS)
+        raise UserError(f"{origin}: unknown kind {excerpt(kind)}. {advice}")
     values: dict[str, Any] = {}
     seen: set[str] = set()
     for option in BETWEEN_KEYS.split(options.rstrip(",")) if options else []:
@@ -93,7 +118,7 @@ def parse_spec(text: str) -> PlayerSpec:
 
 def _parse_value(key: str, value: str) -> str | None:
     """Return the value in lower case, or None for `none`. A path or a command keeps its case."""
-    if key in ("model", "command"):
+    if key in ("model", "command", "code", "evaluator"):
         return value
     if key == "book":
         return None if value.lower() in ("none", "off") else value
@@ -116,5 +141,9 @@ def _check_player_text(text: str) -> str:
     return text
 
 
-PlayerText = Annotated[str, AfterValidator(_check_player_text)]
-"""The type of a setting that holds a player's text."""
+def _name_function(player: Any) -> Any:
+    return CodeName.of(player) if callable(player) else player
+
+
+PlayerText = Annotated[str, BeforeValidator(_name_function), AfterValidator(_check_player_text)]
+"""The type of a setting that holds a player's text. A function of a position is given a name, to be such a text."""

@@ -85,6 +85,9 @@ class Player(ABC):
     def forget(self) -> None:  # noqa: B027  # most players keep nothing
         """Clear whatever a timed search keeps from move to move."""
 
+    def check(self) -> None:  # noqa: B027  # only a user's own code can be wrong
+        """Raise a UserError if the player would fail in a game. It is called before a long run starts."""
+
     def warm_up(self) -> None:
         """Compile and load what the player needs, before any clock runs or any worker starts."""
         self.timed(0.001).decide(self.game.position(), 0)

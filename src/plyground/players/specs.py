@@ -1,10 +1,10 @@
 """The keys that several kinds of player share: those of a tree search, and those of a network."""
 
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from plyground.games.game import Game
 from plyground.models.devices import Device, Precision
@@ -15,6 +15,8 @@ from plyground.search.batching import SearchResult
 from plyground.search.mcts import pick
 from plyground.search.settings import Budget, SearchObserver
 from plyground.search.tree import MAX_SIMULATIONS
+from plyground.system.own_code import Code
+from plyground.system.settings import is_empty
 
 CACHE_MEGABYTES = 32
 """The size of a network player's evaluation cache."""
@@ -61,13 +63,26 @@ class ModelSpec(BookSpec):
     model: str = Field("default", min_length=1)
     device: Device = "cpu"
     precision: Precision = "auto"
+    evaluator: Code | None = Field(None, exclude_if=is_empty)
+    """A user's function of a batch of planes, which takes the place of the model."""
+    encoding: str | None = Field(None, exclude_if=is_empty)
+    """Which of the game's sets of input planes the evaluator gets."""
+
+    @model_validator(mode="after")
+    def _has_a_model_or_an_evaluator(self) -> Self:
+        if self.evaluator and "model" in self.model_fields_set:
+            raise ValueError("give either a model or an evaluator")
+        if self.encoding and not self.evaluator:
+            raise ValueError("an encoding is for an evaluator, since a model has its own")
+        return self
 
     def build_with(self, game: Game, model: Model, device: Device) -> Player:
         """Return a player with these settings, and with a model that is already loaded."""
         return self.build(game)
 
     def files(self, game: Game, locate: ModelLocator) -> list[Path]:
-        return [model_folder(game, self, locate), *super().files(game, locate)]
+        folders = [] if self.evaluator else [model_folder(game, self, locate)]
+        return [*folders, *super().files(game, locate)]
 
 
 def model_folder(game: Game, spec: ModelSpec, locate: ModelLocator = find_model) -> Path:

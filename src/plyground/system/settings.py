@@ -57,3 +57,8 @@ class Settings(BaseModel):
 def _entry_of(mapping: Any) -> Any:
     """The settings class in `dict[str, Entry | None]`."""
     return get_args(get_args(mapping)[1])[0]
+
+
+def is_empty(value: Any) -> bool:
+    """For a field's `exclude_if`. A setting that is left out of dumps while unused changes no earlier run's hash."""
+    return not value
