@@ -50,11 +50,7 @@ def check_game(game: Game, games: int = 20) -> None:
         raise UserError(f"{game.source} breaks the game contract{where}: {error}.") from None
 
 
-def planes_of(position: Position, encoding: str) -> Floats:
-    """Return the position as a network's input, (planes, height, width), with no symmetry applied."""
-    encoder = new_encoder(position.game, encoding)
-    _encode_and_evaluate(position.game.rules_for(encoding), encoder, position.line)
-    return encoder.planes
+planes_of = Position.planes
 
 
 @entry_point

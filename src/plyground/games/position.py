@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from plyground.games.compiling import Ints, State, entry_point
-from plyground.games.rules import Line, Rules, can_end, moves_at, outcome_at, push, repetition_key
+from plyground.games.compiling import Floats, Ints, State, entry_point
+from plyground.games.rules import Line, Rules, can_end, encode, moves_at, outcome_at, push, repetition_key
+from plyground.system import notebook
 from plyground.system.errors import UserError, excerpt
 
 if TYPE_CHECKING:  # a game makes its positions, so only annotations may name it here
@@ -24,7 +25,7 @@ WAIT = "wait"
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Position:
-    """An immutable position with its whole history. Get one from `Game.position`, and the next from `after`."""
+    """An immutable position with its whole history. Get one from `Game.position`, and the next from `play`."""
 
     game: "Game"
     start: str
@@ -34,6 +35,7 @@ class Position:
     """Whose turn it is, as an index into `game.colours`."""
     line: Line
     legal_moves: Ints
+    """The moves' numbers, which are also their places in a network's policy."""
     finished: bool
     result: int
     """1, 0 or -1 for the side to move. It means nothing until the game is finished."""
@@ -47,8 +49,39 @@ class Position:
         """Whether the only move is to wait, because the other side moves again."""
         return len(self.legal_moves) == 1 and self.move_name(self.legal_moves[0]) == WAIT
 
+    @property
+    def legal_move_names(self) -> list[str]:
+        """The names of `legal_moves`, in the same order."""
+        return [self.move_name(move) for move in self.legal_moves.tolist()]
+
+    @property
+    def winner(self) -> int | None:
+        """The side that won, as an index into `game.colours`. It is None after a draw, and before the end."""
+        if not self.finished or self.result == 0:
+            return None
+        return self.side if self.result > 0 else 1 - self.side
+
+    @property
+    def text(self) -> str:
+        """The board, drawn as text. `str(position)` gives the moves instead."""
+        return self.game.draw(self.state)
+
+    def planes(self, encoding: str | None = None) -> Floats:
+        """Return a network's input, as (planes, height, width). The default encoding is the game's first."""
+        encoding = encoding or self.game.default_encoding
+        planes = np.zeros(self.game.encoding(encoding).shape, np.float32)
+        _encode(self.game.rules_for(encoding), self.line, planes)
+        return planes
+
+    def play(self, *moves: int | str) -> "Position":
+        """Return the position after these moves. Each is a name, such as "e2e4", or a number from `legal_moves`."""
+        position = self
+        for move in moves:
+            position = position.after(position.parse_move(move) if isinstance(move, str) else move)
+        return position
+
     def after(self, move: int) -> "Position":
-        """Return the position after this move. An illegal move raises a UserError."""
+        """Return the position after the move of this number. An illegal move raises a UserError."""
         if move not in self.legal_moves.tolist():
             raise UserError(f"Move number {move} is not legal after '{self}'.")
         return position_from_line(self.game, self.start, (*self.moves, int(move)), 1 - self.side, self._longer_line())
@@ -75,8 +108,7 @@ class Position:
 
     def verdict(self) -> str:
         """Who won a finished game, such as "White wins", or "Drawn"."""
-        winner = self.side if self.result > 0 else 1 - self.side
-        return "Drawn" if self.result == 0 else f"{self.game.colours[winner]} wins"
+        return "Drawn" if self.winner is None else f"{self.game.colours[self.winner]} wins"
 
     def copy_into(self, line: Line) -> int:
         """Write the game so far at the head of a search's line, and return the ply of this position."""
@@ -103,6 +135,11 @@ class Position:
 
     def __repr__(self) -> str:
         return f"<{self.game.name} position: {self}>"
+
+    def _repr_html_(self) -> str:
+        board = notebook.chess_board(self.game.fen(self.state)) if self.game.fen else notebook.text_board(self.text)
+        status = self.verdict() if self.finished else f"{self.game.colours[self.side]} to move"
+        return board + notebook.paragraph(f"{status}: {self}")
 
     def __reduce__(self) -> tuple[object, ...]:
         return parse_position, (self.game, str(self))
@@ -173,3 +210,8 @@ def _complete_line(rules: Rules, line: Line, move: int, legal: Ints) -> tuple[in
 @entry_point
 def _can_end(rules: Rules, line: Line, ply: int, legal: Ints) -> bool:
     return can_end(rules, line, ply, legal)
+
+
+@entry_point
+def _encode(rules: Rules, line: Line, planes: Floats) -> None:
+    encode(rules, line.states[max(0, len(line.states) - 1 - rules.history) :], planes)

@@ -79,7 +79,8 @@ class AlphaBetaPlayer(SearchPlayer):
         moves = position.legal_moves
         order = rng.permutation(moves).tolist()
         move, value, details = best_move(search, position, order, spec.max_depth(), spec.seconds, self.overseer)
-        return Decision(move, value, moves, (moves == move).astype(np.float64), details)
+        line = search.variation(position, move, int(details["depth"])) if self.explains else ()
+        return Decision(move, value, moves, (moves == move).astype(np.float64), details, main_line=line)
 
     def _search(self) -> AlphaBeta:
         """Return this player's search. A shallow one gets a small table, which is quicker to clear."""

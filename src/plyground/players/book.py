@@ -70,6 +70,9 @@ class BookPlayer(Player):
     def timed(self, seconds: float, overseer: SearchObserver | None = None) -> Self:
         return replace(self, player=self.player.timed(seconds, overseer))
 
+    def explaining(self) -> Self:
+        return replace(self, player=self.player.explaining())
+
     def forget(self) -> None:
         self.player.forget()
 

@@ -38,7 +38,7 @@ class MctsPlayer(SearchPlayer):
     device: Device
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
-        results = self._search().search(positions, self.spec.budget(self.overseer), self.spec)
+        results = self._search().search(positions, self.spec.budget(self.overseer, self.explains), self.spec)
         return [choose_by_visits(result, self.spec.temperature, rng) for result, rng in zip(results, rngs, strict=True)]
 
     def _search(self) -> GuidedSearch:

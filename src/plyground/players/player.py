@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.compiling import Ints
+from plyground.games.compiling import Ints, Records
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.search.settings import SearchObserver
@@ -36,6 +36,10 @@ class Decision:
     weights: NDArray[Any]
     """How much the player favours each of `moves`: visit counts, or priors."""
     details: dict[str, float] = field(default_factory=dict)
+    tree: Records | None = field(default=None, repr=False, compare=False)
+    """The explored nodes of its search, from a player that `explaining` returned."""
+    main_line: Sequence[int] = ()
+    """The moves that it expects, from such a player whose search keeps no tree."""
 
     @property
     def policy(self) -> dict[int, float]:
@@ -82,6 +86,10 @@ class Player(ABC):
         """Return the same player, searching for `seconds` a move unless one of its own limits stops it sooner."""
         return self
 
+    def explaining(self) -> Self:
+        """Return the same player, whose decisions also hold its search's tree or main line, if it has one."""
+        return self
+
     def forget(self) -> None:  # noqa: B027  # most players keep nothing
         """Clear whatever a timed search keeps from move to move."""
 
@@ -119,6 +127,10 @@ class SearchPlayer(Player):
     spec: Any
     overseer: SearchObserver | None = field(default=None, kw_only=True, compare=False)
     memory: SearchMemory = field(default_factory=SearchMemory, kw_only=True, compare=False, repr=False)
+    explains: bool = field(default=False, kw_only=True, compare=False)
+
+    def explaining(self) -> Self:
+        return replace(self, explains=True)
 
     @contextmanager
     def seated(self) -> Iterator[Player]:

@@ -1,6 +1,7 @@
 """The `policy` player: the network alone, with no search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from pydantic import Field
 
@@ -33,12 +34,16 @@ class PolicyPlayer(Player):
     spec: PolicySpec
     model: Model
     device: Device
+    explains: bool = False
+
+    def explaining(self) -> Self:
+        return replace(self, explains=True)
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
         search = search_for(self.game, self.model, self.device, CACHE_MEGABYTES, self.spec.precision)
-        results = search.search(positions, Budget(0), PuctSettings(proofs=False))
+        results = search.search(positions, Budget(0, keep_tree=self.explains), PuctSettings(proofs=False))
         decisions = []
         for result, rng in zip(results, rngs, strict=True):
             move = int(result.moves[pick(result.priors, result.best, self.spec.temperature, rng)])
-            decisions.append(Decision(move, result.value, result.moves, result.priors))
+            decisions.append(Decision(move, result.value, result.moves, result.priors, tree=result.tree))
         return decisions

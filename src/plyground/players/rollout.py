@@ -26,8 +26,9 @@ class RolloutPlayer(SearchPlayer):
     spec: RolloutSpec
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
+        budget = self.spec.budget(self.overseer, self.explains)
         decisions = []
         for position, rng in zip(positions, rngs, strict=True):
-            result = rollout_search(position, self.spec.budget(self.overseer), self.spec.c, int(rng.integers(2**63)))
+            result = rollout_search(position, budget, self.spec.c, int(rng.integers(2**63)))
             decisions.append(choose_by_visits(result, self.spec.temperature, rng))
         return decisions

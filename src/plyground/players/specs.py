@@ -32,10 +32,10 @@ class TreeSpec(PlayerSpec):
     seconds: float | None = Field(None, gt=0, le=MAX_SECONDS)
     temperature: float = Field(0.0, ge=0, le=100)
 
-    def budget(self, overseer: SearchObserver | None = None) -> Budget:
+    def budget(self, overseer: SearchObserver | None = None, keep_tree: bool = False) -> Budget:
         """Return the limits of the search for one move."""
         default = MAX_SIMULATIONS if self.seconds else self.default_sims
-        return Budget(self.sims or default, self.seconds, overseer)
+        return Budget(self.sims or default, self.seconds, overseer, keep_tree)
 
     def longer_search(self) -> dict[str, float]:
         keys = more_seconds(self.seconds)
@@ -52,7 +52,8 @@ def more_seconds(seconds: float | None) -> dict[str, float]:
 def choose_by_visits(result: SearchResult, temperature: float, rng: np.random.Generator) -> Decision:
     """Sample a move by its visit count to the power of 1 / temperature. At 0, take the search's best move."""
     move = int(result.moves[pick(result.visit_counts, result.best, temperature, rng)])
-    return Decision(move, result.value, result.moves, result.visit_counts, {"simulations": result.simulations})
+    details: dict[str, float] = {"simulations": result.simulations}
+    return Decision(move, result.value, result.moves, result.visit_counts, details, result.tree)
 
 
 class ModelSpec(BookSpec):

@@ -19,7 +19,7 @@ from plyground.search.cache import REQUEST, new_cache, store
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.mcts import GUMBEL, PUCT, SearchContext, Selection, apply_evaluation, read_root, simulate
 from plyground.search.settings import Budget, PuctSettings
-from plyground.search.tree import ROOT, TreeBatch, children, new_trees, tree_at, trees_within
+from plyground.search.tree import ROOT, TreeBatch, children, explored_nodes, new_trees, tree_at, trees_within
 
 TREE_BATCH_BYTES = 128 * 2**20
 
@@ -33,6 +33,7 @@ class SearchResult(NamedTuple):
     best: int  # the index of the most visited move; ties go to the higher value, then the higher prior
     value: float  # the best move's value, for the side to move
     simulations: int
+    tree: Records | None = None  # as `explored_nodes` returns it, if the budget asked for it
 
 
 class Batch(NamedTuple):
@@ -80,7 +81,7 @@ class GuidedSearch:
                 back_up_leaves(self.rules, trees, context, batch, logits, values)
 
         budget.spend(search_up_to, stride=4 if budget.seconds else 16_384)
-        results = read_results(self.rules, trees, settings.proofs)
+        results = read_results(self.rules, trees, settings.proofs, budget.keep_tree)
         self.stats.simulations += sum(result.simulations for result in results)
         return results
 
@@ -127,7 +128,7 @@ def back_up_leaves(
         apply_evaluation(tree_at(trees, request.tree), context, request.symmetry, logits[row], values[row])
 
 
-def read_results(rules: Rules, trees: TreeBatch, proofs: bool) -> list[SearchResult]:
+def read_results(rules: Rules, trees: TreeBatch, proofs: bool, keep_tree: bool = False) -> list[SearchResult]:
     """The result of each finished tree."""
     roots = trees.nodes[:, ROOT]
     moves = np.zeros((len(roots), len(trees.moves)), np.int64)
@@ -135,8 +136,9 @@ def read_results(rules: Rules, trees: TreeBatch, proofs: bool) -> list[SearchRes
     priors = np.zeros(moves.shape, np.float32)
     best_moves = _read_roots(rules, trees, proofs, moves, counts, priors)
     rows = zip(roots["child_count"].tolist(), roots["visits"].tolist(), best_moves, strict=True)
+    kept = [explored_nodes(trees, row) if keep_tree else None for row in range(len(roots))]
     return [
-        SearchResult(moves[row, :size], counts[row, :size], priors[row, :size], best, value, visits - 1)
+        SearchResult(moves[row, :size], counts[row, :size], priors[row, :size], best, value, visits - 1, kept[row])
         for row, (size, visits, (best, value)) in enumerate(rows)
     ]
 

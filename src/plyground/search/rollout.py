@@ -21,7 +21,7 @@ def rollout_search(position: Position, budget: Budget, exploration: float, seed:
     trees.infos["rng_state"] = seed
     stride = 256 if budget.seconds else 16_384
     budget.spend(lambda simulations: _simulate(rules, trees, float(exploration), simulations), stride)
-    return read_results(rules, trees, proofs=False)[0]
+    return read_results(rules, trees, proofs=False, keep_tree=budget.keep_tree)[0]
 
 
 @entry_point

@@ -48,6 +48,7 @@ class Budget(NamedTuple):
     simulations: int
     seconds: float | None = None
     overseer: SearchObserver | None = None
+    keep_tree: bool = False  # whether the result holds a copy of the tree
 
     def spend(self, search_up_to: Callable[[int], object], stride: int) -> None:
         """Call `search_up_to` with totals that rise by `stride`. In between, Python reads the clock and sees Ctrl-C."""

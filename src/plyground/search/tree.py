@@ -19,6 +19,7 @@ WIN, DRAW, LOSS = 1, 0, -1
 MAX_SIMULATIONS = 1_000_000
 IDLE = -1  # the simulation limit of a tree that has no position
 MAX_NODES = 2**24  # 470 MB; a search stops early if its tree is full
+MAX_EXPLORED_NODES = 10_000
 
 NODE = np.dtype(
     [
@@ -104,6 +105,21 @@ def new_trees(positions: list[Position], simulations: int) -> TreeBatch:
     lines = map(Line, trees.states, trees.keys)
     trees.infos["root_ply"] = [position.copy_into(line) for position, line in zip(positions, lines, strict=True)]
     return trees
+
+
+def explored_nodes(trees: TreeBatch, index: int) -> Records:
+    """Copy a tree's root, the root's children, and its visited or proven nodes. A large tree loses the least visited.
+
+    In the copy, only `parent` links the nodes. A parent still comes before its children.
+    """
+    nodes = trees.nodes[index, : trees.infos["size"][index]]
+    visits = nodes["visits"]
+    parents = nodes["parent"]
+    too_few = np.sort(visits)[-MAX_EXPLORED_NODES] if len(nodes) > MAX_EXPLORED_NODES else 0
+    is_kept = (visits > too_few) | (parents == ROOT) | (nodes["proven"] & (visits[parents] > too_few))
+    kept: Records = nodes[is_kept]
+    kept["parent"] = (np.cumsum(is_kept) - 1)[kept["parent"]]
+    return kept
 
 
 @njit(inline="always")  # type: ignore[untyped-decorator]  # a call could not return `info` by reference

@@ -6,6 +6,19 @@ from plyground.games.compiling import Doubles, Ints, entry_point
 from plyground.games.game import Game
 from plyground.games.position import START, Position, position_from_line, start_position
 from plyground.games.rules import Line, Rules, can_end, moves_at, outcome_at, push
+from plyground.records.record import GameRecord
+from plyground.self_play.settings import SelfPlaySettings
+
+
+def open_record(game: Game, settings: SelfPlaySettings, rng: np.random.Generator) -> tuple[GameRecord, Position]:
+    """Start a self-play game with its random opening, if it draws one. Return its record and its position."""
+    record = GameRecord(training_start(game, rng))
+    has_opening = rng.random() < settings.random_opening_share
+    plies = 1 + int(rng.integers(settings.random_opening_plies)) if has_opening else 0
+    position = random_opening(game, plies, rng, record.start)
+    for move in position.moves:
+        record.add_unlabelled_move(move)
+    return record, position
 
 
 def training_start(game: Game, rng: np.random.Generator) -> str:

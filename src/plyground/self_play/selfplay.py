@@ -23,7 +23,7 @@ from plyground.records.replay import plies_of, replay
 from plyground.search.batching import SearchStats
 from plyground.search.tree import trees_within
 from plyground.self_play.batched import BatchedSelfPlay, PlayedMove, SelfPlayConfig
-from plyground.self_play.openings import random_opening, training_start
+from plyground.self_play.openings import open_record
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.console import progress
 from plyground.system.seeds import generator
@@ -168,12 +168,7 @@ def config_of(job: SelfPlay) -> SelfPlayConfig:
 def open_game(job: SelfPlay, number: int) -> tuple[GameRecord, Position, int]:
     """Play a game's random opening, if it has one. Return its record, its position and the seed of its searches."""
     rng = generator(job.seed, number)
-    record = GameRecord(training_start(job.game, rng))
-    has_opening = rng.random() < job.settings.random_opening_share
-    plies = 1 + int(rng.integers(job.settings.random_opening_plies)) if has_opening else 0
-    position = random_opening(job.game, plies, rng, record.start)
-    for move in position.moves:
-        record.add_unlabelled_move(move)
+    record, position = open_record(job.game, job.settings, rng)
     return record, position, int(rng.integers(2**63))
 
 
