@@ -5,7 +5,7 @@ game: connect4                    # connect4, othello6, othello8, gomoku9, hex7,
 seed: 1                           # The same seed gives the same run, on one kind of CPU with the same workers
 
 network:                          # The shape of a new network
-  kind: resnet                    # resnet, transformer, or nnue (a small value network for alpha-beta in chess)
+  kind: resnet                    # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
   blocks: 4                       # Residual or attention blocks in the trunk; an nnue has none
   channels: 32                    # The trunk's channels, or the width of an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
@@ -13,6 +13,7 @@ network:                          # The shape of a new network
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)
   policy: true                    # false learns the value alone; an nnue never has a policy
   encoding: null                  # Which of the game's sets of input planes to use; null is its first
+  options: {}                     # Keyword arguments for a network of your own, such as {width: 64}
 
 selfplay:                         # How each generation's games are played
   games: 1300                     # Games played in each generation
@@ -50,11 +51,14 @@ train:                            # How each generation learns from the latest g
   final_learning_rate: 0.003      # Over the generations, the peak learning rate falls along a cosine to this
   schedule_generations: 12        # The generation by which the peak reaches final_learning_rate, and stays there
   devices: 1                      # More than 1 shares each batch among so many GPUs or CPU processes, by DDP
+  loss: null                      # FILE.py:NAME of your own loss, a function of (logits, values, batch)
+  module: null                    # FILE.py:NAME of your own LightningModule, which then decides the loss and the optimiser
   batch_size: 256                 # Positions in each training step
   weight_decay: 0.05              # Decoupled weight decay, as in AdamW; biases and scales have none
   ownership_loss_weight: 1.0      # The weight of learning each cell's final owner; for cell heads, if the game has one
   gradient_clip: 1.0              # The largest norm of the gradient
   precision: 32-true              # 32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits
+  callbacks: []                   # Your own Lightning callbacks, each as FILE.py:NAME
 
 polish:                           # The late generations of a long run work on the network's own choice of move
   from_generation: 25             # The first generation that is polished. null is never

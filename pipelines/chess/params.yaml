@@ -32,7 +32,7 @@ label:                            # The engine names the best move and the value
 parent: null                      # A model to fine-tune, whose network then takes the place of the next section
 
 network:                          # The encoding is views for an nnue; else pieces, context or history
-  kind: nnue                      # resnet, transformer, or nnue (a small value network for alpha-beta in chess)
+  kind: nnue                      # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
   blocks: 3                       # Residual or attention blocks in the trunk; an nnue has none
   channels: 64                    # The trunk's channels, or the width of an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
@@ -40,6 +40,7 @@ network:                          # The encoding is views for an nnue; else piec
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)
   policy: true                    # false learns the value alone; an nnue never has a policy
   encoding: views                 # Which of the game's sets of input planes to use; null is its first
+  options: {}                     # Keyword arguments for a network of your own, such as {width: 64}
 
 train:                            # Supervised training on all those games
   epochs: 20.0                    # Training also stops after this many samples for each position
@@ -49,12 +50,15 @@ train:                            # Supervised training on all those games
   samples: 100000000              # Training stops after this many samples
   batch_size: 2048                # Positions in each training step
   value_loss_weight: 10.0         # The weight of the value loss; the policy loss has weight 1
+  loss: null                      # FILE.py:NAME of your own loss, a function of (logits, values, batch)
+  module: null                    # FILE.py:NAME of your own LightningModule, which then decides the loss and the optimiser
   optimiser: adamw                # muon or adamw; adamw needs about a fifth of muon's learning rates
   learning_rate: 0.003            # The peak learning rate, from which it falls along a cosine
   weight_decay: 0.3               # Decoupled weight decay, as in AdamW; biases and scales have none
   ownership_loss_weight: 1.0      # The weight of learning each cell's final owner; for cell heads, if the game has one
   gradient_clip: 1.0              # The largest norm of the gradient
   precision: 32-true              # 32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits
+  callbacks: []                   # Your own Lightning callbacks, each as FILE.py:NAME
 
 book:                             # The opening book
   plies: 20                       # How many plies of each game go into the book

@@ -18,7 +18,7 @@ data:                             # The games to learn from
   result: any                     # Which results are kept: any, known, played (not on time or by forfeit) or scored
 
 network:                          # The shape of a new network
-  kind: resnet                    # resnet, transformer, or nnue (a small value network for alpha-beta in chess)
+  kind: resnet                    # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
   blocks: 4                       # Residual or attention blocks in the trunk; an nnue has none
   channels: 32                    # The trunk's channels, or the width of an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
@@ -26,17 +26,21 @@ network:                          # The shape of a new network
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)
   policy: true                    # false learns the value alone; an nnue never has a policy
   encoding: null                  # Which of the game's sets of input planes to use; null is its first
+  options: {}                     # Keyword arguments for a network of your own, such as {width: 64}
 
 clone:                            # Learning the moves that were played, and the results
   samples: 150000                 # Training stops after this many samples
   batch_size: 128                 # Positions in each training step
   value_loss_weight: 0.5          # The weight of the value loss; the policy loss has weight 1
+  loss: null                      # FILE.py:NAME of your own loss, a function of (logits, values, batch)
+  module: null                    # FILE.py:NAME of your own LightningModule, which then decides the loss and the optimiser
   optimiser: adamw                # muon or adamw; adamw needs about a fifth of muon's learning rates
   learning_rate: 0.004            # The peak learning rate, from which it falls along a cosine
   weight_decay: 0.05              # Decoupled weight decay, as in AdamW; biases and scales have none
   ownership_loss_weight: 1.0      # The weight of learning each cell's final owner; for cell heads, if the game has one
   gradient_clip: 1.0              # The largest norm of the gradient
   precision: 32-true              # 32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits
+  callbacks: []                   # Your own Lightning callbacks, each as FILE.py:NAME
 
 ppo:                              # The cloned network plays without search, and learns from the results
   moves: 20000                    # Training stops after this many new moves of the learner's
@@ -59,6 +63,7 @@ ppo:                              # The cloned network plays without search, and
   ownership_loss_weight: 1.0      # The weight of learning each cell's final owner; for cell heads, if the game has one
   gradient_clip: 1.0              # The largest norm of the gradient
   precision: 32-true              # 32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits
+  callbacks: []                   # Your own Lightning callbacks, each as FILE.py:NAME
 
 interleaved:                      # More PPO, with cloning between. It takes the keys of `ppo`
   moves: 20000
@@ -107,11 +112,14 @@ train:                            # For `distil`
   final_learning_rate: 0.002      # Over the generations, the peak learning rate falls along a cosine to this
   schedule_generations: 6         # The generation by which the peak reaches final_learning_rate, and stays there
   devices: 1                      # More than 1 shares each batch among so many GPUs or CPU processes, by DDP
+  loss: null                      # FILE.py:NAME of your own loss, a function of (logits, values, batch)
+  module: null                    # FILE.py:NAME of your own LightningModule, which then decides the loss and the optimiser
   batch_size: 256                 # Positions in each training step
   weight_decay: 0.05              # Decoupled weight decay, as in AdamW; biases and scales have none
   ownership_loss_weight: 1.0      # The weight of learning each cell's final owner; for cell heads, if the game has one
   gradient_clip: 1.0              # The largest norm of the gradient
   precision: 32-true              # 32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits
+  callbacks: []                   # Your own Lightning callbacks, each as FILE.py:NAME
 
 evaluate:                         # How a model searches. An exam has its own simulations and temperature
   c_puct: 1.0                     # PUCT's exploration constant: higher trusts the priors for longer

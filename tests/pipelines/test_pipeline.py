@@ -15,6 +15,7 @@ import safetensors.torch
 import torch
 from mlflow import MlflowClient
 from support import (
+    OWN,
     REPOSITORY,
     TICTACTOE,
     TINY,
@@ -289,12 +290,14 @@ def test_the_ui_serves_the_run_on_loopback(project):
 
 
 def test_two_ddp_processes_train_one_model_for_one_run(cli, empty_project, connect4):
-    assert cli("run", *set_options(*TINY, "generations=1", "train.devices=2"))[0] == 0
+    own = f"train.callbacks={OWN}:CountSteps"  # the processes cannot import its class
+    assert cli("run", *set_options(*TINY, "generations=1", "train.devices=2", own))[0] == 0
     layout = Layout(empty_project, "connect4")
     parent, child = (safetensors.torch.load(load_model(layout.model(n), connect4).weights) for n in (0, 1))
     assert not any(torch.equal(parent[name], child[name]) for name in parent)
     figures = json.loads(layout.figures(1, "train.json").read_text())
     assert child["neck.0.1.num_batches_tracked"] == figures["samples"] / 32  # the two shared each batch
+    assert figures["steps"] == figures["samples"] / 32
     assert figures["seen_value_loss"] < 1
     assert {path.name for path in layout.model(1).parent.iterdir()} == {"g00", "g01", "best", "best.results.json"}
     client, (run,) = mlflow_runs(empty_project)

@@ -1,5 +1,6 @@
 """AlphaZero's loss, and the Lightning module that minimises it. The targets come from a search or from games."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ from torch.nn import functional
 
 from plyground.learning.batches import Batch
 from plyground.learning.optimiser import new_optimiser, share_of_peak
-from plyground.learning.settings import OptimiserSettings
+from plyground.learning.settings import OptimiserSettings, TargetSettings
 from plyground.learning.trainer import TrainingModule
 from plyground.networks.network import Network
+from plyground.system.errors import UserError
+from plyground.system.own_code import load
 
 MARGIN_WEIGHT = 2.0
 ILLEGAL_LOGIT = -1e4  # it fits half precision, and its probability is 0
@@ -30,7 +33,10 @@ class Losses(NamedTuple):
 
 
 def supervised_losses(network: Network, batch: Batch, settings: OptimiserSettings) -> Losses:
-    """The policy's cross-entropy, plus the weighted losses of the value and the ownership."""
+    """The policy's cross-entropy, plus the weighted losses of the value and the ownership.
+
+    If the settings name a user's own loss, that is the total instead.
+    """
     logits, values, outcomes, owners = network.outputs(batch.planes)
     value_error = squared_error(values, batch.values)
     total = settings.value_loss_weight * (value_error if outcomes is None else outcome_loss(outcomes, batch.values))
@@ -42,7 +48,34 @@ def supervised_losses(network: Network, batch: Batch, settings: OptimiserSetting
         total = policy_loss + total
     if owners is not None:
         total = total + settings.ownership_loss_weight * ownership_loss(owners, batch.owners)
+    if isinstance(settings, TargetSettings) and settings.loss:
+        total = own_loss(settings.loss, logits, values, batch)
     return Losses(total, policy_loss, value_error, logits)
+
+
+def own_loss(name: str, logits: Tensor, values: Tensor, batch: Batch) -> Tensor:
+    """What the user's loss function returns, which must be one number that gradients can flow through."""
+    loss = load(name)(logits, values, batch)
+    if not isinstance(loss, Tensor) or loss.numel() != 1:
+        returned = f"tensor of shape {tuple(loss.shape)}" if isinstance(loss, Tensor) else type(loss).__name__
+        raise UserError(
+            f"The loss {name} returned a {returned}. It must return a tensor of one number, such as a mean."
+        )
+    if values.requires_grad and not loss.requires_grad:
+        raise UserError(f"The loss {name} has no gradient. Compute it with torch from the logits or the values.")
+    return loss.reshape(())
+
+
+def batch_figures(losses: Losses, batch: Batch) -> Iterator[tuple[dict[str, Tensor], int]]:
+    """Yield the figures that are logged of a batch, in groups, each with the number of positions it is a mean over."""
+    logits = losses.logits.detach()
+    yield {"loss": losses.total, "value_loss": losses.value}, len(logits)
+    if losses.policy is not None:
+        yield {"entropy": torch.special.entr(logits.softmax(-1)).sum(-1).mean()}, len(logits)
+        has_move = batch.policies.any(dim=1)
+        moves = max(1, int(has_move.sum()))
+        hits = (logits.argmax(-1) == batch.policies.argmax(-1)) & has_move
+        yield {"policy_loss": losses.policy, "top_1": hits.sum() / moves}, moves
 
 
 def move_loss(logits: Tensor, policies: Tensor) -> Tensor:
@@ -92,19 +125,8 @@ class AlphaZeroModule(TrainingModule):
 
     def loss(self, batch: Batch, log_as: str | None) -> Tensor:
         """The batch's total loss. With `log_as`, its parts are logged under that prefix."""
-        total, policy_loss, value_loss, logits = supervised_losses(self.network, batch, self.settings)
-        if log_as:
-            self._log_means(log_as, {"loss": total, "value_loss": value_loss}, len(logits))
-            if policy_loss is not None:
-                entropy = torch.special.entr(logits.detach().softmax(-1)).sum(-1).mean()
-                self._log_means(log_as, {"entropy": entropy}, len(logits))
-                has_move = batch.policies.any(dim=1)
-                moves = max(1, int(has_move.sum()))
-                hits = (logits.argmax(-1) == batch.policies.argmax(-1)) & has_move
-                self._log_means(log_as, {"policy_loss": policy_loss, "top_1": hits.sum() / moves}, moves)
-        return total
-
-    def _log_means(self, prefix: str, figures: dict[str, Tensor], positions: int) -> None:
-        """Log figures that are means over so many positions, which is their weight in the epoch's mean."""
-        named = {f"{prefix}_{name}": figure for name, figure in figures.items()}
-        self.log_dict(named, on_step=False, on_epoch=True, batch_size=positions, add_dataloader_idx=False)
+        losses = supervised_losses(self.network, batch, self.settings)
+        for figures, positions in batch_figures(losses, batch) if log_as else ():
+            named = {f"{log_as}_{name}": figure for name, figure in figures.items()}
+            self.log_dict(named, on_step=False, on_epoch=True, batch_size=positions, add_dataloader_idx=False)
+        return losses.total

@@ -48,9 +48,8 @@ def new_optimiser(network: Network, settings: OptimiserSettings, learning_rate: 
         {"params": [parameter for parameter in matrices if parameter not in set(hidden)]},
         {"params": biases_and_scales, "weight_decay": 0.0},
     ]
-    fused = (
-        next(network.parameters()).device.type != "mps" and settings.precision == "32-true"
-    )  # or Lightning cannot clip
+    device = next(network.parameters()).device
+    fused = device.type != "mps" and settings.precision == "32-true"  # or Lightning cannot clip
     optimiser = Muon if settings.optimiser == "muon" else torch.optim.AdamW
     return optimiser(groups, lr=learning_rate, weight_decay=settings.weight_decay, fused=fused)
 

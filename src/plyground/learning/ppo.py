@@ -60,7 +60,7 @@ class PpoTraining:
             trained.curve = module.curve
             trained.figures["moves_per_second"] = module.moves / (time.perf_counter() - started)
 
-        return Setup(module, {}, {"max_epochs": -1, "reload_dataloaders_every_n_epochs": 1}, add_results)
+        return Setup(module, module.steps, {}, {"max_epochs": -1, "reload_dataloaders_every_n_epochs": 1}, add_results)
 
 
 class Experience(NamedTuple):
@@ -164,7 +164,7 @@ class PpoModule(TrainingModule):
     def on_train_epoch_end(self) -> None:
         self.moves += len(self.experience.moves)
         self.curve[-1] |= {"step": self.moves, **logged_figures(self.trainer)}
-        self.trainer.should_stop = self.moves >= self.settings.moves
+        self.trainer.should_stop |= self.moves >= self.settings.moves
 
 
 def clipped_objective(ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:

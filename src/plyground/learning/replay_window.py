@@ -16,7 +16,7 @@ from torch.utils.data import DataLoader, Dataset
 from plyground.games.compiling import Ints
 from plyground.games.game import Game
 from plyground.learning.batches import Batch, draw_by_weight, to_batch
-from plyground.learning.losses import AlphaZeroModule
+from plyground.learning.own_module import UsualFigures, new_module
 from plyground.learning.settings import TrainSettings
 from plyground.learning.trainer import Setup, Trained, train, trainable
 from plyground.models.devices import Device
@@ -40,7 +40,7 @@ class ReplayTraining:
 
     def setup(self, game: Game, parent: Model, device: Device) -> Setup:
         window = self.window or ReplayWindow(game, parent.info.encoding, self.folders, self.settings, self.seed)
-        module = AlphaZeroModule(trainable(parent, device), self.settings, self.learning_rate, window.steps)
+        module = new_module(trainable(parent, device), self.settings, self.learning_rate, window.steps)
         samples = window.steps * self.settings.batch_size
 
         def add_results(trained: Trained) -> None:
@@ -52,7 +52,9 @@ class ReplayTraining:
                 "samples_per_second": samples / trained.seconds,
             }
 
-        return Setup(module, {"datamodule": window}, {"max_epochs": 1}, add_results, devices=self.settings.devices)
+        callbacks = [UsualFigures(self.settings, window.validation_sets())] if self.settings.module else []
+        data = {"datamodule": window}
+        return Setup(module, window.steps, data, {"max_epochs": 1}, add_results, callbacks, self.settings.devices)
 
 
 class ReplayWindow(LightningDataModule):
@@ -105,6 +107,10 @@ class ReplayWindow(LightningDataModule):
         return DataLoader(Batches(self, self.training, rows[share], choices[share]), batch_size=None)
 
     def val_dataloader(self) -> list[DataLoader[Batch]]:
+        """A user's module gets the held-out games alone, so that its `validation_step` needs no `dataloader_idx`."""
+        return self.validation_sets()[:1] if self.settings.module else self.validation_sets()
+
+    def validation_sets(self) -> list[DataLoader[Batch]]:
         return [
             DataLoader(Batches(self, games, np.arange(len(games)), np.zeros(len(games), np.int64)), batch_size=None)
             for games in (self.held_out, self.seen)

@@ -4,7 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from plyground.system.settings import Settings
+from plyground.system.own_code import Code
+from plyground.system.settings import Settings, is_empty
 
 
 class OptimiserSettings(Settings):
@@ -26,6 +27,13 @@ class OptimiserSettings(Settings):
     """The largest norm of the gradient"""
     precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
     """32-true, bf16-mixed or 16-mixed; models are saved and played in 32 bits"""
+    callbacks: tuple[Code, ...] = Field((), exclude_if=is_empty)
+    """Your own Lightning callbacks, each as FILE.py:NAME"""
+
+    @field_validator("callbacks", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, callbacks: Any) -> Any:
+        return callbacks if isinstance(callbacks, list | tuple) else [] if callbacks is None else [callbacks]
 
     @field_validator("precision", mode="before")
     @classmethod
@@ -33,7 +41,16 @@ class OptimiserSettings(Settings):
         return {"32": "32-true", "bf16": "bf16-mixed", "16": "16-mixed"}.get(str(precision), precision)
 
 
-class TrainSettings(OptimiserSettings):
+class TargetSettings(OptimiserSettings):
+    """What the ways of learning from a target policy and value share. PPO has no such targets."""
+
+    loss: Code | None = Field(None, exclude_if=is_empty)
+    """FILE.py:NAME of your own loss, a function of (logits, values, batch)"""
+    module: Code | None = Field(None, exclude_if=is_empty)
+    """FILE.py:NAME of your own LightningModule, which then decides the loss and the optimiser"""
+
+
+class TrainSettings(TargetSettings):
     optimiser: Literal["adamw", "muon"] = "muon"
     learning_rate: float = Field(0.02, gt=0, le=1)
     """The peak learning rate of generation 1; within a generation it falls along a cosine"""
@@ -72,7 +89,7 @@ class TrainSettings(OptimiserSettings):
         return min(generation, self.max_window, self.window + int(self.window_growth * generation))
 
 
-class CloneSettings(OptimiserSettings):
+class CloneSettings(TargetSettings):
     samples: int = Field(150_000, ge=1, le=10**12)
     """Training stops after this many samples"""
     batch_size: int = Field(128, ge=2, le=65_536)

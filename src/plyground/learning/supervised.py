@@ -20,7 +20,7 @@ from plyground.games.game import Game
 from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.batches import Batch, endless_batches, endless_quiet_batches, quiet_to_batch, to_batch
 from plyground.learning.export import export
-from plyground.learning.losses import AlphaZeroModule
+from plyground.learning.own_module import UsualFigures, new_module
 from plyground.learning.settings import CloneSettings, SupervisedSettings
 from plyground.learning.trainer import ModelAndCurve, Setup, Trained, logged_figures, train, trainable
 from plyground.models.devices import Device
@@ -31,6 +31,7 @@ from plyground.records.record import GameRecord
 from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.files import atomic, digest, digest_path, remove
+from plyground.system.own_code import code_named_in
 
 VALIDATIONS = 10
 VALIDATION_POSITIONS = 4096
@@ -56,8 +57,10 @@ class SupervisedTraining:
         settings = self.settings
         steps_per_epoch = ceil(settings.samples / settings.batch_size / VALIDATIONS)
         steps = steps_per_epoch * VALIDATIONS
-        module = AlphaZeroModule(trainable(parent, device), settings, settings.learning_rate, steps)
-        history = History(game, parent, [ceil(share * steps) for share in self.snapshot_shares], self.checkpoint)
+        network = trainable(parent, device)
+        module = new_module(network, settings, settings.learning_rate, steps)
+        snapshot_steps = [ceil(share * steps) for share in self.snapshot_shares]
+        history = History(game, parent, snapshot_steps, self.checkpoint, batch_size=settings.batch_size)
 
         quiet = parent.info.network.is_incremental
         validation: Any = validation_batches(self.stream, self.held_out, quiet, np.random.default_rng(self.seed))
@@ -67,8 +70,8 @@ class SupervisedTraining:
         batches = (endless_quiet_batches if quiet else endless_batches)(self.stream, settings.batch_size, rng)
 
         def add_results(trained: Trained) -> None:
-            module.network.load_state_dict(history.best_weights)
-            trained.best = export(module.network, game, parent)
+            network.load_state_dict(history.best_weights)
+            trained.best = export(network, game, parent)
             trained.curve = history.curve
             trained.snapshots = history.snapshots
 
@@ -78,7 +81,8 @@ class SupervisedTraining:
             "ckpt_path": resume_from,
         }
         trainer_options = {"max_epochs": VALIDATIONS, "limit_train_batches": steps_per_epoch}
-        return Setup(module, fit_options, trainer_options, add_results, [history])
+        callbacks = [UsualFigures(settings, [validation]), history] if settings.module else [history]
+        return Setup(module, steps, fit_options, trainer_options, add_results, callbacks)
 
 
 class BatchStream(IterableDataset[Batch]):
@@ -123,6 +127,7 @@ class History(Callback):
     curve: list[dict[str, float]] = field(default_factory=list)
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
     snapshots: list[Model] = field(default_factory=list)
+    batch_size: int = 1
 
     state_key = "Watch"  # existing checkpoints hold the state under this name
 
@@ -131,12 +136,15 @@ class History(Callback):
             self.snapshots.append(export(module.network, self.game, self.parent))
 
     def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
-        self.curve.append({"step": trainer.global_step * module.settings.batch_size, **logged_figures(trainer)})
+        self.curve.append({"step": trainer.global_step * self.batch_size, **logged_figures(trainer)})
         if self.curve[-1]["validation_loss"] == min(point["validation_loss"] for point in self.curve):
             self.best_weights = {name: tensor.clone() for name, tensor in module.network.state_dict().items()}
         if self.checkpoint:
             with atomic(self.checkpoint) as partial:
                 trainer.save_checkpoint(partial, weights_only=False)
+
+    def on_save_checkpoint(self, trainer: Trainer, module: Any, checkpoint: dict[str, Any]) -> None:
+        checkpoint.pop("hyper_parameters", None)  # a user's module may save objects, and resuming unpickles none
 
     def state_dict(self) -> dict[str, Any]:
         return {"curve": self.curve, "best_weights": self.best_weights}
@@ -194,7 +202,8 @@ def train_on_records(
     validation_games = _sample_games(held_out, np.random.default_rng(seed))
     samples = min(settings.samples, ceil(settings.epochs * stream.positions()))
     settings = settings.model_copy(update={"samples": samples})
-    job = digest(parent.digest, settings.model_dump_json(), str(seed), *map(digest_path, folders))
+    own_code = [name.digest for name in code_named_in([settings, parent.own_network])]
+    job = digest(parent.digest, settings.model_dump_json(), str(seed), *map(digest_path, folders), *own_code)
     checkpoints = out.with_name(f".{out.name}.checkpoints")
 
     method = SupervisedTraining(stream, validation_games, settings, seed, checkpoint=checkpoints / f"{job}.ckpt")

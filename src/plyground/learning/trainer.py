@@ -11,19 +11,20 @@ import signal
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import torch
 from lightning_fabric.plugins.environments.lightning import LightningEnvironment
 from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.strategies import DDPStrategy
-from pytorch_lightning.utilities.exceptions import SIGTERMException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException  # type: ignore[attr-defined]
 
 from plyground.games.game import Game
 from plyground.learning.export import DIVERGED, export
@@ -34,10 +35,13 @@ from plyground.models.torch import network_of
 from plyground.networks.network import Network
 from plyground.system.console import progress, say
 from plyground.system.errors import UserError
+from plyground.system.own_code import code_named_in, load, own_traceback, sent_by_value
 from plyground.system.workers import usable_cores
 
 DEFAULT_THREADS = torch.get_num_threads()  # torch's own choice: the physical cores, or OMP_NUM_THREADS
-IGNORED_WARNINGS = ".*(does not have many workers|LeafSpec|available but not used|sync_dist=True|Tensor Cores)"
+IGNORED_WARNINGS = (
+    ".*(does not have many workers|LeafSpec|available but not used|sync_dist=True|Tensor Cores|no `validation_step`)"
+)
 
 
 @dataclass
@@ -64,12 +68,12 @@ class ModelAndCurve(NamedTuple):
 
 
 class TrainingModule(LightningModule):
-    """A network with its loss. The progress bar runs to `steps`."""
+    """A network with its loss."""
 
     network: Network
-    steps: int
 
     def steps_done(self) -> int:
+        """How far the progress bar has come."""
         return self.global_step
 
 
@@ -77,7 +81,10 @@ class TrainingModule(LightningModule):
 class Setup:
     """What a method gives the trainer."""
 
-    module: TrainingModule
+    module: LightningModule
+    """It holds the network that is trained as `network`."""
+    steps: int
+    """The length of the progress bar."""
     fit_options: dict[str, Any]
     """Arguments of Lightning's `Trainer.fit`: the data, and any checkpoint to resume from."""
     trainer_options: dict[str, Any]
@@ -94,6 +101,9 @@ class Method(Protocol):
     @property
     def settings(self) -> OptimiserSettings: ...
 
+    @property
+    def seed(self) -> int: ...
+
     def setup(self, game: Game, parent: Model, device: Device) -> Setup: ...
 
 
@@ -102,30 +112,61 @@ def train(game: Game, parent: Model, method: Method, device: Device = "cpu", lab
 
     Raises a UserError if training diverges. SIGTERM stops it after the current step, with a non-zero exit status.
     """
+    torch.manual_seed(method.seed)  # for a user's code that draws random numbers, as dropout does
     setup = method.setup(game, parent, device)
+    settings = method.settings
+    has_own_code = bool(code_named_in([settings, parent.own_network]))
+    callbacks = [ShowProgress(label, setup.steps), ProcessHooks(), *setup.callbacks, *own_callbacks(settings)]
     started = time.perf_counter()
-    with warnings.catch_warnings(), TemporaryDirectory() as scratch:
+    with warnings.catch_warnings(), TemporaryDirectory() as scratch, running_own_code():
         quiet_lightning()
         trainer = Trainer(
             accelerator=device,
             devices=setup.devices,
-            strategy=LocalDDP(Path(scratch)) if setup.devices > 1 else "auto",
+            strategy=LocalDDP(Path(scratch), has_own_code) if setup.devices > 1 else "auto",
             use_distributed_sampler=False,
-            precision=method.settings.precision,
-            gradient_clip_val=method.settings.gradient_clip,
+            precision=settings.precision,
+            gradient_clip_val=settings.gradient_clip if setup.module.automatic_optimization else None,
             num_sanity_val_steps=0,
             logger=False,  # stages write metrics files, which `tracking` mirrors into MLflow
-            enable_checkpointing=False,
-            enable_progress_bar=False,
+            enable_checkpointing=any(isinstance(callback, Checkpoint) for callback in callbacks),
+            enable_progress_bar=any(isinstance(callback, ProgressBar) for callback in callbacks),
             enable_model_summary=False,
-            callbacks=[ShowProgress(label), ProcessHooks(), *setup.callbacks],
+            callbacks=callbacks,
             **setup.trainer_options,
         )
         trainer.fit(setup.module, weights_only=True, **setup.fit_options)
     seconds = time.perf_counter() - started
-    trained = Trained(export(setup.module.network, game, parent), logged_figures(trainer), seconds)
+    trained = Trained(export(cast(Network, setup.module.network), game, parent), logged_figures(trainer), seconds)
     setup.add_results(trained)
     return trained
+
+
+def own_callbacks(settings: OptimiserSettings) -> list[Callback]:
+    """The user's callbacks. Each setting names a callback, or a class or function that makes one from no arguments."""
+    callbacks = []
+    for name in settings.callbacks:
+        code = load(name)
+        callback = code.target
+        if callable(callback) and not isinstance(callback, Callback):
+            code.check_call(f"The callback {name} must be an instance, or be made from no arguments")
+            callback = code()
+        if not isinstance(callback, Callback):
+            raise UserError(
+                f"The callback {name} must be a pytorch_lightning.Callback, not a {type(callback).__name__}."
+            )
+        callbacks.append(callback)
+    return callbacks
+
+
+@contextmanager
+def running_own_code() -> Iterator[None]:
+    """Send a user's classes to DDP's processes, and turn their errors, and Lightning's refusals, into UserErrors."""
+    try:
+        with sent_by_value(), own_traceback():
+            yield
+    except MisconfigurationException as error:
+        raise UserError(f"Lightning cannot train with these settings: {error}") from None
 
 
 def trainable(model: Model, device: Device = "cpu") -> Network:
@@ -159,17 +200,18 @@ def quiet_lightning() -> None:
 class ShowProgress(Callback):
     """The progress bar. It opens only when training starts, which under DDP is in another process."""
 
-    def __init__(self, label: str | None) -> None:
+    def __init__(self, label: str | None, steps: int) -> None:
         self.label = label
+        self.steps = steps
         self.bar = ExitStack()
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        self.shown = module.steps_done()
+        self.shown = self._steps_done(module)
         label = self.label if trainer.is_global_zero else None
-        self.advance = self.bar.enter_context(progress(label, module.steps - self.shown))
+        self.advance = self.bar.enter_context(progress(label, self.steps - self.shown))
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
-        if new_steps := module.steps_done() - self.shown:
+        if new_steps := self._steps_done(module) - self.shown:
             self.advance(new_steps)
             self.shown += new_steps
 
@@ -179,6 +221,9 @@ class ShowProgress(Callback):
 
     def on_exception(self, *_: Any) -> None:
         self.bar.close()
+
+    def _steps_done(self, module: LightningModule) -> int:
+        return module.steps_done() if isinstance(module, TrainingModule) else module.global_step
 
 
 class ProcessHooks(Callback):
@@ -206,8 +251,10 @@ class LocalDDP(DDPStrategy):
     through a file in `folder`, since torch's own rendezvous listens on every network interface.
     """
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(start_method="spawn", cluster_environment=LightningEnvironment())
+    def __init__(self, folder: Path, may_skip_weights: bool = False) -> None:
+        """`may_skip_weights` allows a loss that some weights play no part in, at a small cost in speed."""
+        environment = LightningEnvironment()
+        super().__init__(start_method="spawn", cluster_environment=environment, find_unused_parameters=may_skip_weights)
         self.threads = torch.get_num_threads()
         self.rendezvous = f"file://{(folder / 'ranks').as_posix()}"
 

@@ -1,6 +1,5 @@
 """The back end for a user's own evaluator: a function of a batch of planes, which takes the place of a model."""
 
-import inspect
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -43,10 +42,7 @@ def function_model(game: Game, function: OwnCode, encoding: str | None = None) -
         parameters=0,
         checksums={},
     )
-    try:
-        inspect.signature(function.target).bind(None)
-    except (TypeError, ValueError) as error:
-        raise UserError(f"The evaluator {function.name} must be a function of a batch of planes: {error}.") from None
+    function.check_call(f"The evaluator {function.name} must be a function of a batch of planes", None)
     # In place of weights it has a new id, because a function may have changed since its answers were last cached.
     model = FunctionModel(info, weights=uuid4().bytes, onnx=b"", function=function)
     FunctionEvaluator(model)(np.stack([planes_of(game.position(), encoding)] * 2))

@@ -1,6 +1,5 @@
 """A user's own network: any torch module from a batch of planes to move logits and a value."""
 
-import inspect
 from typing import Any, cast
 
 import torch
@@ -61,13 +60,11 @@ def _build_module(settings: NetworkSettings, shape: Shape, actions: int) -> nn.M
             "To train a network of your own, set 'network.kind' to its FILE.py:NAME. A model folder does not name code."
         )
     build = load(settings.kind)
-    try:
-        inspect.signature(build.target).bind(shape, actions, **settings.options)
-        if isinstance(build.target, nn.Module):
-            raise TypeError("it is a network already, so give its class")
-    except TypeError as error:
-        arguments = ", ".join(["shape", "moves", *(f"{key}={value!r}" for key, value in settings.options.items())])
-        raise UserError(f"The network {settings.kind} cannot be built as {build.name}({arguments}): {error}.") from None
+    if isinstance(build.target, nn.Module):
+        raise UserError(f"The network {settings.kind} must be given as a class, because each run builds a new one.")
+    arguments = ", ".join(["shape", "moves", *(f"{key}={value!r}" for key, value in settings.options.items())])
+    rule = f"The network {settings.kind} cannot be built as {build.name}({arguments})"
+    build.check_call(rule, shape, actions, **settings.options)
     module = build(shape, actions, **settings.options)
     if not isinstance(module, nn.Module):
         raise UserError(f"The network {settings.kind} must be a torch.nn.Module, but is a {type(module).__name__}.")

@@ -36,7 +36,7 @@ from plyground.pipelines.layout import (
     fill_in,
 )
 from plyground.pipelines.params import Params
-from plyground.pipelines.prepare import listing_of, prepare
+from plyground.pipelines.prepare import listing_of, own_code_in, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, GENERATIONS, Output, Pipeline, Points, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, finish, track, write_report
 from plyground.players.kinds import files_of, make_player
@@ -89,7 +89,12 @@ def _opponents_files(params: Params) -> str:
     return listing_of(files) + _openings_file(params)
 
 
-@stage(settings=["seed", "network"], outputs=[Output(fill_in(MODEL, key="g00"), "model")], learns=True)
+@stage(
+    settings=["seed", "network"],
+    outputs=[Output(fill_in(MODEL, key="g00"), "model")],
+    depends_on=lambda params: own_code_in(params, "network"),
+    learns=True,
+)
 def initialise(params: Params, layout: Layout) -> None:
     """Make generation 0, a network with random weights."""
     from plyground.learning.export import random_model
@@ -171,6 +176,7 @@ def _as_text(game: Game, record: GameRecord) -> str:
     settings=["seed", "train", "polish"],
     inputs=[RECORDS, PARENT_MODEL],  # the window's older games reach it through the parent, which learnt them
     outputs=[Output(MODEL, "model"), _generation_file("train.json", partial(_points, "train"))],
+    depends_on=lambda params: own_code_in(params, "network", "train"),
     learns=True,
 )
 def train(params: Params, layout: Layout, generation: int) -> None:

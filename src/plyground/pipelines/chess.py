@@ -12,7 +12,7 @@ from plyground.models.devices import resolve_device
 from plyground.models.folder import load_model
 from plyground.pipelines.chess_params import BOOK_FILE, ChessParams
 from plyground.pipelines.layout import BEST_MODEL, BEST_RESULTS, DATA, MODEL, REPORTS, Layout, fill_in
-from plyground.pipelines.prepare import listing_of, prepare
+from plyground.pipelines.prepare import listing_of, own_code_in, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, Output, Pipeline, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, curve_points, finish, receipt, track, write_report
 from plyground.players.kinds import files_of, make_player
@@ -121,7 +121,7 @@ def label(params: ChessParams, layout: Layout) -> None:
     settings=["seed", "label.games", "network", "train"],
     inputs=[GAMES, GENERATED, LABELLED],
     outputs=[Output(BEST_MODEL, "model"), Output(FIGURES["train"], points=curve_points("train"))],
-    depends_on=_parents_digest,
+    depends_on=lambda params: _parents_digest(params) + own_code_in(params, "network", "train"),
     learns=True,
 )
 def train(params: ChessParams, layout: Layout) -> None:

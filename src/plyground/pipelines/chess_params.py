@@ -15,8 +15,16 @@ from plyground.games.registry import load_game
 from plyground.learning.settings import SupervisedSettings
 from plyground.models.devices import Device, resolve_device
 from plyground.models.folder import Model, load_model
-from plyground.networks.kinds import NetworkSettings, check_network
-from plyground.pipelines.params import EngineSettings, PipelineParams, TitleSettings, UsersFiles, absolute, check_files
+from plyground.networks.kinds import NetworkSettings
+from plyground.pipelines.params import (
+    EngineSettings,
+    PipelineParams,
+    TitleSettings,
+    UsersFiles,
+    absolute,
+    check_files,
+    check_training,
+)
 from plyground.pipelines.params_file import apply_overrides, preset_document, presets
 from plyground.pipelines.store import locate_model
 from plyground.players.kinds import PlayerText, make_player, parse_spec, player_with, with_keys
@@ -58,8 +66,8 @@ class ChessEloSettings(EloSettings):
     @classmethod
     def _plays_the_model(cls, text: str) -> str:
         spec = parse_spec(text)
-        if not isinstance(spec, ModelSpec) or {"model", "book"} & spec.model_fields_set:
-            raise ValueError("it should be alphabeta, mcts or policy, with no model and no book")
+        if not isinstance(spec, ModelSpec) or {"model", "book", "evaluator"} & spec.model_fields_set:
+            raise ValueError("it should be alphabeta, mcts or policy, with no model, book or evaluator")
         return text
 
 
@@ -99,7 +107,7 @@ class ChessParams(PipelineParams):
 
     def parent_model(self) -> Model | None:
         game = load_game(self.game)
-        return load_model(locate_model(game, self.parent, self), game) if self.parent else None
+        return load_model(locate_model(game, self.parent, self), game).with_code(self.network) if self.parent else None
 
     def kinds_named(self) -> list[Any]:
         parent = self.parent_model()
@@ -109,7 +117,7 @@ class ChessParams(PipelineParams):
         game = load_game(self.game)
         parent = self.parent_model()
         network = parent.info.network if parent else self.network
-        check_network(game, network)
+        check_training(game, self.network, self.train, parent=parent)
         resolve_device(self.device)
         check_files(self.data.files)
         if not self.data.files and self.generate.games == 0:
@@ -119,7 +127,7 @@ class ChessParams(PipelineParams):
         if isinstance(parse_spec(self.elo.player), PolicySpec) and not network.has_policy:
             raise UserError("'elo.player' is policy, but the network has none. Use alphabeta.")
         for text in self.elo.via:
-            make_player(game, text)
+            make_player(game, text).check()
 
     def player_of(self, game: Game, model: Model) -> Player:
         return player_with(game, self.elo.player, model, self.device).timed(self.elo.seconds)
@@ -154,7 +162,11 @@ def training_job(game: Game, parent: Model | None, preset: str | None, overrides
 
     Without a preset, a parent other than an NNUE is tuned gently, and other games get their usual network.
     """
-    if parent and any(override.strip().startswith("network") for override in overrides):
+    if (
+        parent
+        and not parent.info.network.is_own
+        and any(override.strip().startswith("network") for override in overrides)
+    ):
         raise UserError("A model that is fine-tuned keeps its network, so --set cannot change 'network'.")
     usual = "default" if game.name == "chess" else "resnet"
     if parent and not parent.info.network.is_incremental:
@@ -166,5 +178,5 @@ def training_job(game: Game, parent: Model | None, preset: str | None, overrides
         document["train"]["value_loss_weight"] = SupervisedSettings().value_loss_weight
     apply_overrides(document, overrides)
     job = TrainingJob.parse(document, "--set")
-    check_network(game, parent.info.network if parent else job.network)
+    check_training(game, job.network, job.train, parent=parent)
     return job

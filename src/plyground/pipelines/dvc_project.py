@@ -70,7 +70,7 @@ def always_prepare(root: Path) -> None:
     """Make DVC run `prepare` every time, for parameters that name files which `dvc.yaml` does not list."""
     line = "always_changed: true  # params.yaml names files that DVC does not watch"
     if _edit(root, r"^( +)cmd: plyground stage prepare\n(?!(?:\1.*\n)*?\1always_changed:)", line):
-        say(f"{STAGES_FILE} now runs 'prepare' every time, to notice changes to the opponents' files and the openings.")
+        say(f"{STAGES_FILE} now runs 'prepare' every time, to notice changes to the files that params.yaml names.")
 
 
 def persist_receipts(root: Path) -> None:

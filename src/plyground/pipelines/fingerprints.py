@@ -6,7 +6,8 @@ Three rules keep unrelated code out:
 
 - A method counts only if its name is used somewhere in the code that counts.
 - A row in the table of player kinds or network kinds counts only if that code, or the parameters, name its kind.
-- The class of a pipeline's parameters counts without its fields. The stage's declared sections are added instead.
+- The class of a pipeline's parameters counts without its fields and its `check`, which decides no result. The stage's
+  declared sections are added instead.
 """
 
 import ast
@@ -162,6 +163,7 @@ def _split_class(module: _Module, node: ast.ClassDef) -> tuple[ast.ClassDef, lis
     is_params = module.name.startswith("plyground.pipelines.") and node.name.endswith("Params")
     methods = [member for member in node.body if isinstance(member, ast.FunctionDef) and not _runs_unnamed(member)]
     rest = [] if is_params else [member for member in node.body if member not in methods]
+    methods = [method for method in methods if not (is_params and method.name == "check")]
     outline = copy(node)
     outline.body = rest or [ast.Pass()]
     return outline, methods

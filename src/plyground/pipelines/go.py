@@ -20,7 +20,7 @@ from plyground.models.devices import resolve_device
 from plyground.models.folder import Model, load_model
 from plyground.pipelines.go_params import Exam, GoParams
 from plyground.pipelines.layout import BEST_MODEL, BEST_RESULTS, DATA, MODEL, REPORTS, Layout, fill_in
-from plyground.pipelines.prepare import listing_of, prepare
+from plyground.pipelines.prepare import listing_of, own_code_in, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, Output, Pipeline, Points, Stage, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, curve_points, finish, track, write_report
 from plyground.players.gtp import GtpPlayer, engine_version
@@ -126,6 +126,7 @@ def _as_record(game: Game, played: PlayedGame, random_plies: int) -> GameRecord:
     settings=["seed", "data.validation_share", "network", "clone"],
     inputs=[GAMES],
     outputs=_training_outputs("clone"),
+    depends_on=lambda params: own_code_in(params, "network", "clone"),
     learns=True,
 )
 def clone(params: GoParams, layout: Layout) -> None:
@@ -154,7 +155,11 @@ def clone(params: GoParams, layout: Layout) -> None:
         say(f"It predicts {figures['top_1']:.1%} of the moves in {figures['games']} held-out games of {source}")
 
 
-@stage(settings=["seed", "data.validation_share", "${key}"], learns=True)
+@stage(
+    settings=["seed", "data.validation_share", "${key}"],
+    depends_on=lambda params: own_code_in(params, "network", "ppo", "interleaved", "scratch"),
+    learns=True,
+)
 def reinforce(params: GoParams, layout: Layout, name: str) -> None:
     """Improve a model by PPO: it plays without search, and learns from the results."""
     from plyground.learning import ppo, trainer
@@ -180,6 +185,7 @@ def _ppo_stage(name: str) -> Stage:
     settings=["seed", "distil", "selfplay", "train"],
     inputs=_models("interleaved"),
     outputs=[DISTILLATION_GAMES, *_training_outputs("distil")],
+    depends_on=lambda params: own_code_in(params, "network", "train"),
     learns=True,
 )
 def distil(params: GoParams, layout: Layout) -> None:
@@ -211,7 +217,7 @@ def _game_stream(params: GoParams, layout: Layout, model: Model) -> GameStream:
 
 
 def _load(params: GoParams, layout: Layout, name: str) -> Model:
-    return load_model(layout.path(MODEL, name), load_game(params.game))
+    return load_model(layout.path(MODEL, name), load_game(params.game)).with_code(params.network)
 
 
 def _save(layout: Layout, models: Mapping[str, Model], started: float, **figures: Any) -> None:

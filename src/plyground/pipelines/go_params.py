@@ -8,7 +8,7 @@ from plyground.formats.filters import Filters
 from plyground.games.registry import load_game
 from plyground.learning.settings import CloneSettings, PpoSettings, TrainSettings
 from plyground.models.devices import resolve_device
-from plyground.networks.kinds import NetworkSettings, check_network
+from plyground.networks.kinds import NetworkSettings
 from plyground.pipelines.params import (
     ChooseSettings,
     EngineSettings,
@@ -17,6 +17,7 @@ from plyground.pipelines.params import (
     UsersFiles,
     absolute,
     check_files,
+    check_training,
 )
 from plyground.pipelines.sweep_settings import Games
 from plyground.players.gtp import GtpSpec
@@ -125,7 +126,8 @@ class GoParams(SearchParams):
         return GtpSpec(**options, **self.gnugo.model_dump())
 
     def check(self) -> None:
-        check_network(load_game(self.game), self.network)
+        sections = (self.clone, self.ppo, self.interleaved, self.scratch, self.train)
+        check_training(load_game(self.game), self.network, *sections)
         resolve_device(self.device, self.train.devices)
         check_files(self.data.files)
 

@@ -14,7 +14,7 @@ from plyground.games.position import Position
 from plyground.games.registry import BUILT_IN, load_game
 from plyground.learning.alphazero import generation_name
 from plyground.learning.polish import PolishSettings
-from plyground.learning.settings import TrainSettings
+from plyground.learning.settings import OptimiserSettings, TrainSettings
 from plyground.models.devices import Device, resolve_device
 from plyground.models.folder import Model
 from plyground.networks.kinds import NetworkSettings, check_network
@@ -25,6 +25,7 @@ from plyground.players.player import MAX_SECONDS, Player
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.self_play.settings import SelfPlaySettings
 from plyground.system.errors import UserError
+from plyground.system.own_code import code_named_in
 from plyground.system.settings import Settings
 from plyground.system.workers import ClusterAddress, Workers
 from plyground.tracking.settings import TrackingSettings
@@ -46,6 +47,21 @@ def check_files(names: Sequence[str]) -> None:
     for name in names:
         if not Path(name).expanduser().exists():
             raise UserError(f"'data.files' names {name}, but there is no such file or folder.")
+
+
+def check_training(
+    game: Game, network: NetworkSettings, *sections: OptimiserSettings, parent: Model | None = None
+) -> None:
+    """Check that the network, or else the parent's, fits the game, and try any code of the user's that trains it."""
+    check_network(game, parent.info.network if parent else network)
+    is_own = (parent.info.network if parent else network).is_own
+    if is_own or code_named_in(sections):
+        from plyground.learning.export import random_model  # these import torch, which takes seconds
+        from plyground.learning.own_module import check_own_code
+
+        model = parent.with_code(network) if parent else random_model(game, network, seed=0)
+        for settings in sections:
+            check_own_code(game, model, settings)
 
 
 def absolute(name: str) -> str:
@@ -181,7 +197,8 @@ class PipelineParams(Settings):
                 values |= {f"{key}.{name}": inner for name, inner in value.items()}
             else:
                 values[key] = value
-        return values
+        options = values.pop("network.options", {})
+        return values | {f"network.options.{name}": option for name, option in options.items()}
 
 
 class SearchParams(PipelineParams):
@@ -232,12 +249,12 @@ class Params(SearchParams):
 
     def check(self) -> None:
         game = load_game(self.game)
-        check_network(game, self.network)
         resolve_device(self.device, self.train.devices)
-        for opponent in self.evaluate.opponents:
-            make_player(game, opponent)
         if game.name not in BUILT_IN:
             check_game(game)
+        check_training(game, self.network, self.train)
+        for opponent in self.evaluate.opponents:
+            make_player(game, opponent).check()
         self.evaluate.users_openings(game)
 
     def with_absolute_paths(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from plyground.pipelines.params import MACHINE_KEYS, PipelineParams
+from plyground.system.own_code import CodeName
 from plyground.system.settings import Settings
 
 FIRST_KEYS = ("pipeline", "game", "seed")
@@ -24,6 +25,7 @@ def new_yaml() -> YAML:
     yaml.width = 200
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.representer.add_representer(type(None), lambda to, _: to.represent_scalar("tag:yaml.org,2002:null", "null"))
+    yaml.representer.add_representer(CodeName, lambda to, name: to.represent_str(str(name)))
     return yaml
 
 

@@ -23,6 +23,7 @@ from plyground.pipelines.params import PipelineParams
 from plyground.pipelines.stage import Stage, stage
 from plyground.system.console import say
 from plyground.system.files import atomic, digest, digest_path, read_text, write_text
+from plyground.system.own_code import code_named_in
 from plyground.system.settings import Settings
 
 PRESENTING_STAGES = ("track", "report", "finish")
@@ -55,6 +56,17 @@ def prepare(params: PipelineParams, layout: Layout) -> None:
 def listing_of(names: Sequence[str | Path]) -> str:
     """A line for each file or folder, with the hash of its content."""
     return "".join(f"{digest_path(Path(name).expanduser())} {Path(name).name}\n" for name in names)
+
+
+def own_code_in(params: PipelineParams, *sections: str) -> str:
+    """A line for each piece of the user's code that these sections name, with the hash of its file.
+
+    A network's options are listed too, since the stages that train it do not read `network` as a whole.
+    """
+    lines = [f"{name.digest} {name}\n" for name in code_named_in([getattr(params, key) for key in sections])]
+    if "network" in sections and params.network.is_own:
+        lines.append(f"{digest(params.network.model_dump_json())} network\n")
+    return "".join(lines)
 
 
 def _code_lines(declared: Stage, params: PipelineParams) -> str:

@@ -7,11 +7,13 @@ import subprocess
 from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
 
 from plyground.games.registry import load_game, needs_own_file
-from plyground.pipelines.dvc_project import STAGES_FILE, persist_receipts
+from plyground.pipelines.dvc_project import STAGES_FILE, always_prepare, persist_receipts
 from plyground.pipelines.dvc_yaml import dvc_yaml, sweep_dvc_yaml
 from plyground.pipelines.fingerprints import PACKAGE
 from plyground.pipelines.kinds import MAIN, load_pipeline, pipeline_of
@@ -27,9 +29,11 @@ from plyground.pipelines.params_file import (
     read_project_params,
 )
 from plyground.pipelines.store import drop_receipts_of_lost_store
+from plyground.players.kinds import parse_spec
 from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.files import read_text, write_text
+from plyground.system.own_code import CodeName, code_named_in
 
 DVC_FILES = {
     ".dvcignore": "__pycache__/\n*.pyc\n.*.partial\n",
@@ -107,8 +111,10 @@ def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline
     params.check()
     for key, value in params.with_absolute_paths().items():
         assign(document, key, value)
+    own_files = _take_own_files(document)
     files = project_files(pipeline, PACKAGE.as_posix()) | {PARAMS: as_text(document)}
-    if taken := [name for name in files if (folder / name).exists()]:
+    copies = [name for name, path in own_files.items() if (folder / name).resolve() != path]
+    if taken := [name for name in (*files, *copies) if (folder / name).exists()]:
         raise UserError(f"{folder} already has {taken[0]}. Choose a new or empty folder.")
     if shutil.which("git") is None:
         raise UserError("DVC needs git, which is not installed. Install it, or use 'plyground run'.")
@@ -117,9 +123,44 @@ def create_project(folder: Path, preset: str, overrides: Sequence[str], pipeline
         files[f"games/{game.name}.py"] = read_text(game.source)
     for name, text in files.items():
         write_text(folder / name, text)
+    for name in copies:
+        shutil.copyfile(own_files[name], folder / name)
+    if own_files:
+        always_prepare(folder)
     compileall.compile_dir(PACKAGE, quiet=2)  # DVC hashes bytecode outside the project, so none may appear later
     if not (folder / ".git").exists():
-        _start_repository(folder, list(files))
+        _start_repository(folder, [*files, *own_files])
+
+
+def _take_own_files(document: CommentedMap) -> dict[str, Path]:
+    """Make the document name each file of the user's code by its bare name, and return those files by that name."""
+    files: dict[str, Path] = {}
+
+    def shortened(text: str) -> str:
+        for name in _code_in(text):
+            if name.path and name.source:
+                if files.setdefault(name.path.name, name.path) != name.path:
+                    raise UserError(f"A project cannot hold both {files[name.path.name]} and {name.path}. Rename one.")
+                text = text.replace(name, f"{name.path.name}:{name.rpartition(':')[2]}")
+        return text
+
+    def visit(holder: Any) -> None:
+        for key, value in list(holder.items() if isinstance(holder, dict) else enumerate(holder)):
+            if isinstance(value, dict | list):
+                visit(value)
+            elif isinstance(value, str) and shortened(value) != value:
+                holder[key] = shortened(value)
+
+    visit(document)
+    return files
+
+
+def _code_in(text: str) -> list[CodeName]:
+    """The code that a setting's text names, by itself or as a key of a player."""
+    try:
+        return code_named_in(parse_spec(text))  # FILE.py:NAME alone is also how a player is written
+    except UserError:
+        return []
 
 
 def switch_preset(root: Path, preset: str) -> None:
@@ -143,9 +184,9 @@ def apply_file(root: Path, changes: Path) -> None:
     old, new = (params.flat() | params.of_the_run() for params in (before, after))
     if not path.exists():
         say(f"There is no {PARAMS} in this folder, so it starts from the defaults.")
-    for key in new:
-        if new[key] != old[key]:
-            say(f"{before.game}, {key}: {old[key]} -> {new[key]}")
+    for key in new | old:
+        if new.get(key) != old.get(key):
+            say(f"{before.game}, {key}: {old.get(key)} -> {new.get(key)}")
     _replace(path, as_text(document), f"the values of {changes}")
 
 

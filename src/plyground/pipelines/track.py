@@ -127,8 +127,7 @@ def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> 
     code = read_text(layout.path(LISTING, "experiment"))
     identity = digest(json.dumps(settings), code)
     tags = origin_tags(layout.root) | {SETTING: digest(json.dumps(settings | {"seed": 0}), code)[:6]}
-    network = params.network
-    name = params.tracking.run_name or f"{network.kind}-{network.blocks}x{network.channels}-{identity[:6]}"
+    name = params.tracking.run_name or f"{params.network.label}-{identity[:6]}"
     if experiment := os.environ.get("DVC_EXP_NAME"):
         name = experiment
         tags[DVC_EXPERIMENT] = experiment

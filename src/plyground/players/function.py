@@ -35,14 +35,12 @@ class FunctionPlayer(Player):
     function: OwnCode
 
     def __post_init__(self) -> None:
-        try:
-            inspect.signature(self.function.target).bind(None, **({"rng": None} if self._takes_rng else {}))
-        except (TypeError, ValueError) as error:
-            raise UserError(f"The player {self.function.name} must be a function of a position: {error}.") from None
+        options = {"rng": None} if self._takes_rng else {}
+        self.function.check_call(f"The player {self.function.name} must be a function of a position", None, **options)
 
     @cached_property
     def _takes_rng(self) -> bool:
-        return "rng" in inspect.signature(self.function.target).parameters
+        return callable(self.function.target) and "rng" in inspect.signature(self.function.target).parameters
 
     def decide_all(self, positions: list[Position], rngs: Generators) -> list[Decision]:
         decisions = []

@@ -14,6 +14,7 @@ NETWORK_DESCRIPTIONS = {
     "resnet": "a residual network, {0.blocks} blocks of {0.channels} channels",
     "transformer": "a transformer, {0.blocks} blocks of {0.channels} channels",
     "nnue": "an NNUE of width {0.channels}",
+    "own": "a network of your own",
 }
 """Any other kind of network is shown by its name."""
 PROTOCOL_CAVEAT = "Under the reference protocol GNU Go's dead stones count as alive, which flatters the network."

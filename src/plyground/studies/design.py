@@ -10,13 +10,13 @@ from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.models.folder import load_model
 from plyground.pipelines.fingerprints import fingerprint
-from plyground.pipelines.params import Params
+from plyground.pipelines.params import Params, check_training
 from plyground.pipelines.store import locate_model
 from plyground.pipelines.sweep_settings import StudySettings
 from plyground.players.kinds import files_of, make_player
 from plyground.players.player import Player
 from plyground.studies.play_trials import PlayTrials
-from plyground.studies.space import Distributions, Setting, read_grid, read_space, setting_of
+from plyground.studies.space import Distributions, Setting, code_in, read_grid, read_space, setting_of, with_setting
 from plyground.studies.trials import Plan, Trials
 from plyground.system.errors import UserError
 from plyground.system.files import digest, digest_path
@@ -56,6 +56,7 @@ def design_study(params: Params) -> Design:
     kind = params.sweep.study
     settings: StudySettings = getattr(params.sweep, kind)
     space = read_space(params, kind, settings.space)
+    _check_own_code(params, space)
     opponent = _opponent(params, settings)
     if kind == "play":
         try:
@@ -79,6 +80,7 @@ def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
     params.check()
     settings = params.sweep.training
     space, combinations = read_grid(params, options, seeds)
+    _check_own_code(params, space)
     opponent = _opponent(params, settings)
     trials, base = _training_trials(params, opponent, None if "selfplay.games" in space else settings.compute)
     fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
@@ -88,7 +90,16 @@ def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
 
 
 def _opponent(params: Params, settings: StudySettings) -> Player:
-    return make_player(load_game(params.game), settings.opponent, partial(locate_model, params=params), params.device)
+    player = make_player(load_game(params.game), settings.opponent, partial(locate_model, params=params), params.device)
+    player.check()
+    return player
+
+
+def _check_own_code(params: Params, space: Distributions) -> None:
+    """Try each of the user's networks, losses and modules that a trial may choose."""
+    for setting in code_in(space):
+        changed = with_setting(params, setting)
+        check_training(load_game(params.game), changed.network, changed.train)
 
 
 def _training_trials(params: Params, opponent: Player, compute: int | None) -> tuple[Any, Params]:
@@ -105,4 +116,5 @@ def _name(
     """A name made from all that decides the results. That is how a study resumes, and how processes share it."""
     files = files_of(opponent.game, settings.opponent, partial(locate_model, params=params))
     identity = [trials.identity(), settings.opponent, list(map(digest_path, files)), settings.games, repr(space)]
+    identity += [name.digest for setting in code_in(space) for name in setting.values()]
     return f"{opponent.game.name}-{kind}-{digest(json.dumps(identity))[:6]}"

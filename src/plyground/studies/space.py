@@ -13,6 +13,7 @@ from plyground.pipelines.params_file import assign, parse_yaml
 from plyground.pipelines.sweep_settings import MAX_TRIALS, Dimension, Space
 from plyground.players.mcts import PlaySettings
 from plyground.system.errors import UserError, excerpt, suggest
+from plyground.system.own_code import CodeName, code_named_in, names_code
 
 Setting = dict[str, Any]
 """A value for each key that varies."""
@@ -22,10 +23,15 @@ SEARCH_KEYS = [f"evaluate.{name}" for name in PlaySettings.model_fields]
 LOOP_KEYS = [
     key for section in ("selfplay", "train", "network") for key in Params().flat() if key.startswith(f"{section}.")
 ]
+OWN_KEYS = ["train.loss", "train.module"]
+OPTIONS = "network.options."
+"""The start of the key of each option of a user's own network."""
 MAY_VARY = {
     "play": SEARCH_KEYS,
     "training": [
-        key for key in (*LOOP_KEYS, "generations", *SEARCH_KEYS) if key not in ("train.devices", "evaluate.simulations")
+        key
+        for key in (*LOOP_KEYS, *OWN_KEYS, "generations", *SEARCH_KEYS)
+        if key not in ("train.devices", "evaluate.simulations")
     ],
 }
 
@@ -43,7 +49,18 @@ def with_setting(params: Params, setting: Setting, origin: str = "This setting")
 
 def setting_of(params: Params, keys: Sequence[str]) -> Setting:
     """The values that these dotted keys have in the parameters."""
-    return {key: params.of_the_run()[key] for key in keys}
+    return {key: params.of_the_run().get(key) for key in keys}
+
+
+def with_code_names(setting: Setting) -> Setting:
+    """The setting with a `CodeName` for each text that names code. Optuna stores those as plain text."""
+    return {key: CodeName.of(one) if isinstance(one, str) and names_code(one) else one for key, one in setting.items()}
+
+
+def code_in(space: Distributions) -> list[Setting]:
+    """Each choice in the space that names a user's code, as a setting of that one key."""
+    choices = ({key: choice} for key, values in space.items() for choice in getattr(values, "choices", ()))
+    return [setting for setting in map(with_code_names, choices) if code_named_in(list(setting.values()))]
 
 
 def describe(setting: Setting) -> str:
@@ -56,7 +73,7 @@ def describe(setting: Setting) -> str:
 def read_space(params: Params, kind: str, space: Space) -> Distributions:
     """Each key's Optuna distribution. Both ends of each range are checked, so a bad space fails before any trial."""
     origin = f"sweep.{kind}.space"
-    dimensions = _by_full_key([(name, dimension) for name, dimension in space.items() if dimension], kind, origin)
+    dimensions = _by_full_key(params, [(name, one) for name, one in space.items() if one], kind, origin)
     if not dimensions:
         raise UserError(f"{origin} is empty. Add a key, such as c_puct: {{low: 0.5, high: 4, scale: log}}.")
     if "selfplay.games" in dimensions:
@@ -72,7 +89,7 @@ def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distr
         if not equals or not values:
             raise UserError(f"--grid {excerpt(option)} should be KEY=A,B, such as network.kind=resnet,transformer.")
         named.append((name, parse_yaml(f"[{values}]", f"--grid {name}")))
-    listed = _by_full_key(named, "training", "--grid")
+    listed = _by_full_key(params, named, "training", "--grid")
     if prod(map(len, listed.values())) * seeds > MAX_TRIALS:
         raise UserError(f"--grid and --seeds make more than the limit of {MAX_TRIALS:,} runs.")
     combinations = [dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
@@ -88,10 +105,13 @@ def contains(distribution: BaseDistribution, value: Any) -> bool:
     return isinstance(distribution, CategoricalDistribution) and value in distribution.choices
 
 
-def _by_full_key(named: Sequence[tuple[str, Any]], kind: str, origin: str) -> Mapping[str, Any]:
+def _by_full_key(params: Params, named: Sequence[tuple[str, Any]], kind: str, origin: str) -> Mapping[str, Any]:
     found = {}
     for name, value in named:
-        key = _full_key(name.lower(), kind, origin)
+        is_option = kind == "training" and name.startswith(OPTIONS)
+        if is_option and name not in params.flat():
+            raise UserError(f"{origin}: '{name}' has no current value to compare with. Give it one in network.options.")
+        key = name if is_option else _full_key(name.lower(), kind, origin)
         if key in found:
             raise UserError(f"{origin} names '{key}' twice.")
         found[key] = value
@@ -125,7 +145,10 @@ def _distribution(params: Params, key: str, dimension: Dimension, origin: str) -
             raise UserError(f"{origin}: '{key}' lists a choice twice.")
         return CategoricalDistribution(choices)
     section, _, name = key.partition(".")
-    annotation = type(getattr(params, section)).model_fields[name].annotation if name else int
+    if key.startswith(OPTIONS):
+        annotation: Any = type(params.flat()[key])
+    else:
+        annotation = type(getattr(params, section)).model_fields[name].annotation if name else int
     types = get_args(annotation) or (annotation,)
     if float not in types and int not in types:
         raise UserError(f"{origin}: '{key}' is not a number, so it needs choices: [...] rather than a range.")

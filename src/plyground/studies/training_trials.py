@@ -22,10 +22,11 @@ from plyground.pipelines.alphazero import initialise, selfplay, train
 from plyground.pipelines.fingerprints import fingerprint
 from plyground.pipelines.layout import Layout
 from plyground.pipelines.params import Params
+from plyground.pipelines.prepare import own_code_in
 from plyground.players.mcts import network_player
 from plyground.players.player import Player
 from plyground.self_play.selfplay import ComputeBudget
-from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_setting
+from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_code_names, with_setting
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.console import silence
 from plyground.system.errors import UserError
@@ -69,16 +70,20 @@ class TrainingTrials(Trials):
         return with_setting(self.params, short | setting | one_core)
 
     def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
-        return list(workers.map(partial(self._to_next_checkpoint, plan.games, plan.watched), attempts))
+        tasks = [trial._replace(setting=with_code_names(trial.setting)) for trial in attempts]
+        return list(workers.map(partial(self._to_next_checkpoint, plan.games, plan.watched), tasks))
 
     def identity(self) -> dict[str, Any]:
         kinds = [*NETWORK_KINDS, self.params.sweep.training.opponent]  # a trial may choose any network
         code = fingerprint([f"{__name__}:TrainingTrials"], self.opponent.game, kinds)
+        if own_code := own_code_in(self.params, "network", "train"):
+            code["own"] = own_code
         keys = [key for key in RUN_KEYS if key != "selfplay.games"]
         return {"compute": self.compute, "code": code, **setting_of(self.short_run({}, self.params.seed), keys)}
 
     def parameters(self, result: Result) -> dict[str, Any]:
-        values = setting_of(self.short_run({}, result.seed), RUN_KEYS)
+        own_keys = [key for key in self.params.flat() if key.startswith(("network.", "train.")) and key not in RUN_KEYS]
+        values = setting_of(self.short_run({}, result.seed), [*RUN_KEYS, *own_keys])
         return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:

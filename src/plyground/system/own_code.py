@@ -57,6 +57,13 @@ class OwnCode:
         with own_traceback():
             return self.target(*arguments, **options)
 
+    def check_call(self, rule: str, /, *arguments: Any, **options: Any) -> None:
+        """Raise a UserError that starts with `rule` if the code does not take these arguments. It is not called."""
+        try:
+            inspect.signature(self.target).bind(*arguments, **options)
+        except (TypeError, ValueError) as error:
+            raise UserError(f"{rule}: {error}.") from None
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the code itself. A worker cannot import a lambda, a notebook's cell or another machine's file."""
         return _unpickled, (cloudpickle.dumps(self.target), self.file)
@@ -154,10 +161,10 @@ def load(name: str) -> OwnCode:
 
 def code_named_in(value: Any) -> list[CodeName]:
     """Return the names of code in a setting's value, a section of settings, or a list of either."""
-    if isinstance(value, str):
-        return [CodeName.of(value)] if names_code(value) else []
+    if isinstance(value, CodeName):
+        return [value]
     if isinstance(value, Settings):
-        return [name for _, inner in value if not isinstance(inner, dict) for name in code_named_in(inner)]
+        return code_named_in([inner for _, inner in value])
     return [name for inner in value for name in code_named_in(inner)] if isinstance(value, list | tuple) else []
 
 
