@@ -19,6 +19,7 @@ from plyground.system.console import say
 from plyground.system.errors import UserError
 
 if TYPE_CHECKING:
+    from plyground.games.game import Game
     from plyground.games.position import Position
     from plyground.players.player import Player
     from plyground.server.runs import Run
@@ -107,8 +108,14 @@ def serve(
     runs: Runs = None,
     models: Models = None,
     compile_only: Annotated[bool, Option("--compile-only", help="Compile every engine for later, and exit.")] = False,
+    games: Annotated[
+        list[str] | None, Option("--game", help="Also offer this game: a name, a .py file or openspiel:NAME.")
+    ] = None,
 ) -> None:
-    """Play in a browser, against the shipped models and those trained in this folder."""
+    """Play in a browser, against the shipped models and those trained in this folder.
+
+    --game, --run and --model may be repeated. A game that has no model is played by plain MCTS.
+    """
     from plyground.games.registry import BUILT_IN
     from plyground.server.app import new_server
     from plyground.server.catalogue import Catalogue
@@ -117,9 +124,12 @@ def serve(
     from plyground.server.site import front_end
 
     page = front_end()
-    offered = [*_find_runs(runs, models), *project_runs(Path()), *shipped_runs()]
-    games = {game.name: game for game in (*map(plyground.game, BUILT_IN), *(run.game for run in offered))}
-    catalogue = Catalogue(list(games.values()), offered)
+    requested = _load_games(games)
+    offered = [*_find_runs(runs, models, requested), *project_runs(Path(), games=requested), *shipped_runs()]
+    all_games = {
+        game.name: game for game in (*map(plyground.game, BUILT_IN), *(run.game for run in offered), *requested)
+    }
+    catalogue = Catalogue(list(all_games.values()), offered, requested=[game.name for game in requested])
     if compile_only:
         compile_all(catalogue)
         return
@@ -140,20 +150,25 @@ def export_site(
     """Write a static site, whose engine runs in the visitor's browser.
 
     The site has the models of --run and --model, or else the shipped ones. '--run .' is the run in this folder.
+    It plays Go, Connect Four and Othello, whose rules the page has. Every other game needs 'plyground serve'.
     """
     from plyground.server import site
     from plyground.server.catalogue import Catalogue
     from plyground.server.runs import shipped_runs
 
     site.front_end()
-    own_runs = _find_runs(runs, models)
-    wanted = [plyground.game(name).name for name in games or ()]
+    requested = _load_games(games)
+    own_runs = _find_runs(runs, models, requested)
+    wanted = [game.name for game in requested]
     names = list(dict.fromkeys(wanted or [run.game.name for run in own_runs] or site.BROWSER_GAMES))
     if unsupported := [name for name in names if name not in site.BROWSER_GAMES]:
-        problem = f"{unsupported[0]} needs 'plyground serve'. A static site plays {', '.join(site.BROWSER_GAMES)}."
+        problem = (
+            f"{unsupported[0]} needs 'plyground serve', because its rules run in Python. "
+            f"A static site plays only {', '.join(site.BROWSER_GAMES)}."
+        )
         if wanted or unsupported == names:
             raise UserError(problem)
-        say(f"Warning: {problem}")
+        say(f"Warning: {problem} It leaves out {', '.join(unsupported)}.")
     without_model = [name for name in names if all(run.game.name != name for run in own_runs)]
     if own_runs and without_model:
         raise UserError(f"--run and --model have no model for {without_model[0]}.")
@@ -163,11 +178,21 @@ def export_site(
     say(f"Wrote {folder}. To try it: python -m http.server --bind 127.0.0.1 --directory {folder}")
 
 
-def _find_runs(runs: list[str] | None, models: list[str] | None) -> list["Run"]:
+def _load_games(names: list[str] | None) -> list["Game"]:
+    """Return the games of --game. The page tells games apart by name, so two different ones cannot share a name."""
+    games: dict[str, Game] = {}
+    for game in map(plyground.game, names or ()):
+        if (other := games.setdefault(game.name, game)).code != game.code:
+            raise UserError(f"{other.source} and {game.source} both call their game {game.name}. Rename one of them.")
+    return list(games.values())
+
+
+def _find_runs(runs: list[str] | None, models: list[str] | None, games: list["Game"]) -> list["Run"]:
     """Return the runs that --run names, and then those of --model."""
     from plyground.server.runs import named_models, named_runs
 
-    return [*chain.from_iterable(map(named_runs, runs or ())), *chain.from_iterable(map(named_models, models or ()))]
+    found = [named_runs(text, games) for text in runs or ()] + [named_models(text, games) for text in models or ()]
+    return list(chain.from_iterable(found))
 
 
 def gtp(

@@ -11,6 +11,8 @@ from plyground.games.chess.notation import is_check, san
 from plyground.games.chess.rules import FIFTY_MOVES
 from plyground.games.game import Game
 from plyground.games.position import Position, start_position
+from plyground.protocols.boards import board_of
+from plyground.protocols.drawings import without_colours
 from plyground.system.errors import UserError
 
 KEPT_TAGS = ("Event", "Site", "Date", "Round", "White", "Black", "WhiteElo", "BlackElo", "ECO", "TimeControl")
@@ -26,7 +28,9 @@ class GameView:
 
     def details(self, position: Position) -> dict[str, Any]:
         """What the page needs in order to draw the position, as JSON."""
-        return {"drawing": position.game.draw(position.state)}
+        drawing = {"drawing": without_colours(position.game.draw(position.state))}
+        board = board_of(position.game)
+        return drawing | {"board": board.describe(position)} if board else drawing
 
     def read(self, game: Game, text: str) -> tuple[Position, dict[str, str]]:
         """The last position of a pasted position or game, and its tags."""

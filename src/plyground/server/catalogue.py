@@ -14,7 +14,7 @@ from plyground.system.errors import UserError, excerpt, suggest
 
 MAX_SIMULATIONS = 3200
 MAX_SECONDS = 5
-GAME_ORDER = ("go9", "chess", "connect4", "othello6", "othello8")
+GAME_ORDER = ("go9", "chess", "connect4", "othello6", "othello8", "gomoku9", "hex7")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Catalogue:
     runs: Sequence[Run]
     """The first of each game is its default."""
     title: str = "Plyground"
+    requested: Sequence[str] = ()
+    """The names of the games that the user asked for."""
 
     @cached_property
     def models(self) -> dict[str, Model]:
@@ -41,9 +43,10 @@ class Catalogue:
         return self.models[name]
 
     def as_dict(self, engine: Literal["server", "browser"]) -> dict[str, Any]:
-        """The content of `catalogue.json`. Games with a model of the user's come first."""
+        """The content of `catalogue.json`. The requested games come first, and then those with a user's model."""
         own = {run.game.name for run in self.runs if not run.is_shipped}
         games = sorted(self.games, key=lambda game: (game.name not in own, (*GAME_ORDER, game.name).index(game.name)))
+        games.sort(key=lambda game: (*self.requested, game.name).index(game.name))
         limits = {"simulations": MAX_SIMULATIONS, "seconds": MAX_SECONDS}
         return {"title": self.title, "engine": engine, "limits": limits, "offers": [*map(self._describe_game, games)]}
 

@@ -28,7 +28,7 @@ class PositionRequest(Settings):
 
     game: str
     start: str = Field(START, max_length=400)
-    moves: list[Annotated[str, Field(max_length=40)]] = Field([], max_length=MAX_PLIES)
+    moves: list[Annotated[str, Field(max_length=200)]] = Field([], max_length=MAX_PLIES)
 
     def positions(self, game: Game) -> list[Position]:
         """The start, and the position after each move."""
@@ -70,6 +70,7 @@ def view(catalogue: Catalogue, line: PositionRequest) -> dict[str, Any]:
         "legal": [end.move_name(move) for move in end.legal_moves.tolist()],
         "result": end.result * (-1) ** end.side if end.finished else None,
         "notation": [game_view.label(position, move) for position, move in zip(before, end.moves, strict=True)],
+        "waits": [ply for ply, position in enumerate([*before, end]) if position.must_wait],
         **game_view.details(end),
     }
 

@@ -1,7 +1,7 @@
 """Finding the training runs that can be played: shipped ones, those of a project's folders, and those in MLflow."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,24 +47,27 @@ class Run(NamedTuple):
 
 
 def shipped_runs() -> list[Run]:
-    return [run._replace(is_shipped=True) for name in BUILT_IN for run in _runs_in(SHIPPED / name, "Plyground")]
+    return [run._replace(is_shipped=True) for name in BUILT_IN for run in _runs_in(SHIPPED / name, "Plyground", ())]
 
 
-def project_runs(root: Path, name: str = "Your run") -> list[Run]:
-    """The runs that a project's pipelines have left in their `models` folders."""
+def project_runs(root: Path, name: str = "Your run", games: Sequence[Game] = ()) -> list[Run]:
+    """The runs that a project's pipelines have left in their `models` folders.
+
+    Here and below, `games` are those that the user has loaded from files. A model names its game, but never a file.
+    """
     runs: list[Run] = []
     for pipeline in (root / folder for folder in PIPELINE_FOLDERS):
-        runs += _runs_in(pipeline / "models", name)
+        runs += _runs_in(pipeline / "models", name, games)
         for models in sorted(pipeline.glob("models/*/")):
-            runs += _runs_in(models, name, pipeline / "reports" / models.name / "generations")
+            runs += _runs_in(models, name, games, pipeline / "reports" / models.name / "generations")
     return runs
 
 
-def named_runs(text: str) -> list[Run]:
+def named_runs(text: str, games: Sequence[Game] = ()) -> list[Run]:
     """The runs in a project's folder, or in an MLflow run that is given by its name or id."""
     if Path(text).expanduser().is_dir():
         folder = Path(text).expanduser().resolve()
-        runs = project_runs(folder, folder.name) or [*_runs_in(folder, folder.name)]
+        runs = project_runs(folder, folder.name, games) or [*_runs_in(folder, folder.name, games)]
     elif Path(text).anchor or text.startswith(("./", "../", "~")):
         raise UserError(f"There is no folder {excerpt(text, 200)}.")
     else:
@@ -75,14 +78,14 @@ def named_runs(text: str) -> list[Run]:
         for tracked in find_runs(store, [text]):
             with download_run(store, tracked.run_id) as files:
                 chosen = tracked.model_uri.rpartition("/")[2]
-                runs += _runs_in(files / "models", tracked.name, files / "generations", files / "report", chosen)
+                runs += _runs_in(files / "models", tracked.name, games, files / "generations", files / "report", chosen)
     if not runs:
         advice = "Give a project's folder or an MLflow run's name."
         raise UserError(f"{excerpt(text, 200)} holds no trained model. {advice}")
     return runs
 
 
-def named_models(text: str) -> list[Run]:
+def named_models(text: str, games: Sequence[Game] = ()) -> list[Run]:
     """A run of one checkpoint for a model's folder, an MLflow URI, or each shipped model of this name."""
     if text.startswith(MODEL_URIS):
         from plyground.tracking.runs import download_model
@@ -94,12 +97,17 @@ def named_models(text: str) -> list[Run]:
         folders = [folder for name in BUILT_IN if (folder := shipped_models(load_game(name)).get(text.lower()))]
     if not folders:
         raise UserError(f"There is no model {excerpt(text, 200)}. Give a model's folder, or an MLflow URI.")
-    found = [_load_checkpoint(folder, _read_results(results_beside(folder))) for folder in folders]
+    found = [_load_checkpoint(folder, _read_results(results_beside(folder)), games) for folder in folders]
     return [Run(game, text if text.startswith(MODEL_URIS) else one.name, [one]) for game, one in found]
 
 
 def _runs_in(
-    models: Path, name: str, generations: Path | None = None, results: Path | None = None, best: str = "best"
+    models: Path,
+    name: str,
+    games: Sequence[Game],
+    generations: Path | None = None,
+    results: Path | None = None,
+    best: str = "best",
 ) -> Iterator[Run]:
     """One run for the folder's sequence of checkpoints, and then one for each model that is not in that."""
     results = results or models
@@ -109,7 +117,7 @@ def _runs_in(
         measured = timeline.get(folder.name) or _read_results(results_beside(results / folder.name))
         measured = measured or _read_results((generations or models) / folder.name / "evaluation.json")
         try:
-            found[folder.name] = _load_checkpoint(folder, measured)
+            found[folder.name] = _load_checkpoint(folder, measured, games)
         except UserError as error:
             say(f"Warning: {error} It is left out.")
     checkpoints = {key: checkpoint for key, (_, checkpoint) in found.items()}
@@ -133,10 +141,11 @@ def _generations(checkpoints: dict[str, Checkpoint]) -> list[Checkpoint]:
     return sequence
 
 
-def _load_checkpoint(folder: Path, results: Json) -> tuple[Game, Checkpoint]:
+def _load_checkpoint(folder: Path, results: Json, games: Sequence[Game]) -> tuple[Game, Checkpoint]:
     if not (folder / INFO).is_file():
         raise UserError(f"{folder} is not a model folder: it has no {INFO}.")
-    game = game_named(ModelInfo.parse(read_json(folder / INFO), str(folder / INFO)).game)
+    name = ModelInfo.parse(read_json(folder / INFO), str(folder / INFO)).game
+    game = next((game for game in games if game.name == name), None) or game_named(name)
     model = load_model(folder, game)
     try:
         return game, Checkpoint(folder.name, model, summarise_results(results, model, game))
