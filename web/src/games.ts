@@ -1,4 +1,4 @@
-/** How each game is presented. A user's own game gets a board of text. */
+/** How each game is presented. Any other game goes by its own name and colours. */
 
 import type { Offer } from "./engine/engine";
 
@@ -41,6 +41,19 @@ const LOOKS = new Map<string, Look>(
     },
     othello6: othello(6),
     othello8: othello(8),
+    gomoku9: {
+      title: "Gomoku",
+      colours: ["Black", "White"],
+      rules: ["Place a stone on an empty cell. Five or more in a row, in any direction, win; a full board is a draw."],
+    },
+    hex7: {
+      title: "Hex",
+      colours: ["Black", "White"],
+      rules: [
+        "Place a stone on an empty cell. The first side to join the two edges of its colour with a chain wins.",
+        "There is no swap rule, and there are no draws.",
+      ],
+    },
   } satisfies Record<string, Look>),
 );
 

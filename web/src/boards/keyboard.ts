@@ -1,26 +1,42 @@
 import { useState } from "preact/hooks";
 
-const STEPS: Record<string, [number, number] | undefined> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
+import { range } from "../rules/position";
 
-/** A grid of sibling buttons that is one stop for Tab, and that the arrow keys move about in. */
-export function useGridFocus(width: number, height: number) {
-  const [stop, setStop] = useState(Math.floor(height / 2) * width + Math.floor(width / 2));
+/** Where a cell lies: its row, and its distance from the left in cells. */
+export interface Place {
+  row: number;
+  x: number;
+}
+
+/** The cell that an arrow key leads to. The places are in reading order, and a row may have gaps or be shifted. */
+function neighbour(places: Place[], from: number, key: string): number {
+  const { row, x } = places[from];
+  const step = key === "ArrowLeft" || key === "ArrowUp" ? -1 : 1;
+  if (key === "ArrowLeft" || key === "ArrowRight") return places[from + step]?.row === row ? from + step : from;
+  // Between two cells that are equally near, down takes the right one and up the left, so that they undo each other.
+  const distance = (at: number) => Math.abs(places[at].x - x - step / 10);
+  const nextRow = range(places.length).filter((at) => places[at].row === row + step);
+  return nextRow.sort((one, other) => distance(one) - distance(other)).at(0) ?? from;
+}
+
+/** Sibling buttons that are one stop for Tab, and that the arrow keys move about in. */
+export function useCellFocus(places: Place[], first = Math.floor(places.length / 2)) {
+  const [stop, setStop] = useState(first);
   return (index: number) => ({
-    tabIndex: index === stop ? 0 : -1,
+    tabIndex: index === Math.min(stop, places.length - 1) ? 0 : -1,
     onFocus: () => setStop(index),
     onMouseDown: (event: MouseEvent) => event.preventDefault(), // so that the arrows still step through the game
     onKeyDown: (event: KeyboardEvent) => {
-      const step = STEPS[event.key];
-      if (!step) return;
+      if (!event.key.startsWith("Arrow")) return;
       event.preventDefault();
-      const column = Math.max(0, Math.min(width - 1, (index % width) + step[0]));
-      const row = Math.max(0, Math.min(height - 1, Math.floor(index / width) + step[1]));
-      (event.currentTarget as HTMLElement).parentElement?.querySelectorAll("button")[row * width + column].focus();
+      const buttons = (event.currentTarget as HTMLElement).parentElement?.querySelectorAll("button");
+      buttons?.[neighbour(places, index, event.key)].focus();
     },
   });
+}
+
+/** The same for a full rectangle. */
+export function useGridFocus(width: number, height: number) {
+  const places = range(width * height).map((at) => ({ row: Math.floor(at / width), x: at % width }));
+  return useCellFocus(places, Math.floor(height / 2) * width + Math.floor(width / 2));
 }

@@ -54,6 +54,30 @@ export interface Line {
   moves: string[];
 }
 
+export interface Cell {
+  row: number;
+  column: number;
+  name: string | null;
+  /** Whose piece stands here, if anyone's does. */
+  side: Side | null;
+  /** What is written on the piece, or in the cell. */
+  text: string;
+}
+
+/** The board of a game whose rules only the server has. */
+export interface Board {
+  /** In reading order. */
+  cells: Cell[];
+  /** The labels of the columns, if the game gives any. */
+  columns: string[];
+  numbered: boolean;
+  hexagonal: boolean;
+  /** For each legal move, the indexes of the cells to click. A move with none gets a button. */
+  clicks: number[][];
+  /** The cells of the last move. */
+  last: number[];
+}
+
 export interface View extends Details {
   side: Side;
   /** None once the game is over. */
@@ -65,6 +89,9 @@ export interface View extends Details {
   cells?: Int8Array;
   /** The board as text, for a game that has no board of its own here. */
   drawing?: string;
+  board?: Board;
+  /** The plies at which the side to move can only wait, because the other side moves again. */
+  waits?: number[];
   fen?: string;
   check?: boolean;
   ending?: string;

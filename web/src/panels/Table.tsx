@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 
+import { CellBoard } from "../boards/CellBoard";
 import { ChessBoard } from "../boards/ChessBoard";
 import { ConnectFourBoard } from "../boards/ConnectFourBoard";
 import { GridBoard } from "../boards/GridBoard";
@@ -14,6 +15,7 @@ import type { Game } from "../state/useGame";
 import { Switch } from "./controls";
 
 const SLOW_MILLISECONDS = 8000;
+const OWN_BOARDS = new Map(Object.entries({ chess: ChessBoard, connect4: ConnectFourBoard }));
 
 export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }) {
   const { offer, match, shown, ply, mayMove, heat, choices } = game;
@@ -24,7 +26,7 @@ export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }
 
   const bottom: Side = match.isBot[0] && !match.isBot[1] ? 1 : 0;
   const Board =
-    { chess: ChessBoard, connect4: ConnectFourBoard }[offer.game] ?? (RULES.has(offer.game) ? GridBoard : TextBoard);
+    OWN_BOARDS.get(offer.game) ?? (RULES.has(offer.game) ? GridBoard : shown?.board ? CellBoard : TextBoard);
   const attempt = (move: string) => {
     if (!mayMove) return;
     if (shown?.legal.includes(move)) game.play(move);
@@ -33,7 +35,7 @@ export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }
   const passing = heat?.find(({ move }) => move === "pass")?.share ?? 0;
   const showsTerritory = counts || (shown?.result ?? null) !== null;
   return (
-    <div class={`table ${offer.game === "connect4" ? "discs" : offer.game === "chess" ? "men" : ""}`}>
+    <div class={`table ${offer.game === "connect4" ? "discs" : colours[0].startsWith("White") ? "men" : ""}`}>
       <Seat game={game} side={other(bottom)} />
       {shown ? (
         <Board
@@ -111,6 +113,7 @@ function Status({ game, refusal }: { game: Game; refusal: string }) {
     if (ply < match.moves.length) return `After ${ply} of ${match.moves.length} plies`;
     if (game.isOver) return verdict(game);
     const mover = lookOf(game.offer).colours[end.side];
+    if (end.waits?.includes(end.notation.length)) return `${lookOf(game.offer).colours[other(end.side)]} moves again`;
     const news = match.moves.at(-1) === "pass" ? `${lookOf(game.offer).colours[other(end.side)]} passed. ` : "";
     if (match.isBot[end.side]) return game.isPaused ? "Paused" : `${news}${mover} is thinking…`;
     return news + (end.legal.join() === "pass" ? `${mover} has no move, and must pass` : `${mover} to move`);

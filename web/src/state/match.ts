@@ -1,6 +1,6 @@
 /** One game, and the changes that can be made to it. */
 
-import type { Thought } from "../engine/engine";
+import type { Thought, View } from "../engine/engine";
 import type { Side } from "../rules/position";
 import type { Seating } from "./choices";
 
@@ -53,8 +53,8 @@ export function withMove(match: Match, ply: number, move: string, thought?: Thou
   return { ...before, moves: [...before.moves, move], thoughts: Object.assign(before.thoughts, { [ply]: kept }) };
 }
 
-/** Where undo leads: to before the last move that a person made. -1 if there is none. */
-export function undoPly({ moves, isBot }: Match, sideAtEnd: Side): number {
+/** Where undo leads: to before the last move that a person made, not counting waits. -1 if there is none. */
+export function undoPly({ moves, isBot }: Match, { side, waits = [] }: View): number {
   const watching = isBot[0] && isBot[1];
-  return moves.findLastIndex((_, ply) => watching || !isBot[(sideAtEnd + moves.length - ply) % 2]);
+  return moves.findLastIndex((_, ply) => !waits.includes(ply) && (watching || !isBot[(side + moves.length - ply) % 2]));
 }

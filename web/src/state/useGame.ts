@@ -1,6 +1,6 @@
 /** A game in progress: it keeps the views fresh, makes the bot's moves, and asks the network about each position. */
 
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Engine, Offer, Thought, View } from "../engine/engine";
 import { other, range, type Side } from "../rules/position";
@@ -41,7 +41,13 @@ export function useGame(engine: Engine, offer: Offer, shared?: Match) {
   const isOver = resigned !== null || (end.fresh?.result ?? null) !== null;
   const forFirst = (value: number, at: number) => ((end.fresh!.side + moves.length - at) % 2 ? -value : value);
 
-  const isBotsTurn = !!end.fresh && !isOver && isBot[end.fresh.side] && !isPaused;
+  const mustWait = (at: number) => !!end.fresh?.waits?.includes(at);
+  const isWaiting = !isOver && mustWait(moves.length);
+  useLayoutEffect(() => {
+    if (isWaiting) setMatch((now) => withMove(now, moves.length, end.fresh!.legal[0]));
+  }, [isWaiting, end.fresh]);
+
+  const isBotsTurn = !!end.fresh && !isOver && !isWaiting && isBot[end.fresh.side] && !isPaused;
   const { simulations, seconds, temperature, book } = choices;
   const bot = useAnswer(
     isBotsTurn ? [lineTo(Infinity), attempt] : null,
@@ -78,7 +84,7 @@ export function useGame(engine: Engine, offer: Offer, shared?: Match) {
     if (!end.error) setAside(match);
     change(next);
   };
-  const backTo = end.fresh ? undoPly(match, end.fresh.side) : -1;
+  const backTo = end.fresh ? undoPly(match, end.fresh) : -1;
   const person: Side | undefined = isBot[0] === isBot[1] ? end.fresh?.side : isBot[0] ? 1 : 0;
   return {
     offer,
@@ -97,7 +103,11 @@ export function useGame(engine: Engine, offer: Offer, shared?: Match) {
     isOver,
     /** 1, 0 or -1 for the first colour, once it is over. */
     result: resigned === null ? (end.latest?.result ?? null) : other(resigned) ? -1 : 1,
-    mayMove: !!shown.fresh?.legal.length && !isBot[shown.fresh.side] && (resigned === null || ply < moves.length),
+    mayMove:
+      !!shown.fresh?.legal.length &&
+      !mustWait(ply) &&
+      !isBot[shown.fresh.side] &&
+      (resigned === null || ply < moves.length),
     choose: (changes: Partial<Choices>) => setChoices((now) => ({ ...now, ...changes })),
     play: (move: string) => (ply < moves.length ? replace : change)(withMove(match, ply, move)),
     goTo: (at: number) => setCursor(at >= moves.length ? Infinity : Math.max(0, at)),
