@@ -17,6 +17,7 @@ REPOSITORY = Path(__file__).parent.parent
 FIXTURES = REPOSITORY / "tests" / "fixtures"
 TICTACTOE = REPOSITORY / "docs" / "examples" / "tictactoe.py"
 OWN = FIXTURES / "own.py"
+CLOBBER = REPOSITORY / "examples" / "python_game.py"
 RING = FIXTURES / "ring.py"
 SCRIPTS_FOLDER = Path(sys.executable).parent
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from browser import built_front_end, served
-from support import wait_until
+from support import CLOBBER, wait_until
 
 import plyground
 from plyground.models.folder import find_model
@@ -142,6 +142,31 @@ def test_serve_binds_loopback_and_says_what_is_wrong(cli, monkeypatch, tmp_path)
         monkeypatch.setenv("PORT", str(port := taken.getsockname()[1]))
         status, _, said = cli("serve")
     assert (status, f"Cannot listen on 127.0.0.1, port {port}" in said) == (2, True)
+
+
+@pytest.mark.slow
+def test_serve_offers_a_game_from_a_file_first_and_finds_its_model(cli, monkeypatch, tmp_path):
+    from plyground.learning.export import random_model
+    from plyground.networks.kinds import NetworkSettings
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(site, "FRONT_END_FOLDERS", [tmp_path])
+    (tmp_path / "index.html").touch()
+    catalogues = []
+    monkeypatch.setattr(endpoints, "compile_all", catalogues.append)
+    random_model(plyground.game(CLOBBER), NetworkSettings(blocks=1, channels=8), seed=0).save(tmp_path / "mine")
+    assert cli("serve", "--compile-only", "--game", "hex7", "--game", CLOBBER, "--model", "mine")[0] == 0
+    offers = catalogues[0].as_dict("server")["offers"]
+    assert [(offer["game"], len(offer["runs"]) > 0) for offer in offers[1:3]] == [("clobber", True), ("go9", True)]
+    assert offers[0]["game"] == "hex7"
+
+    (tmp_path / "other.py").write_text(CLOBBER.read_text().replace("max_plies = 15", "max_plies = 9"))
+    for arguments, cause in [
+        (("serve", "--game", CLOBBER, "--game", "other.py"), "both call their game clobber"),
+        (("export-site", "out", "--game", CLOBBER, "--model", "mine"), "clobber needs 'plyground serve'"),
+    ]:
+        status, _, said = cli(*arguments)
+        assert (status, cause in said) == (2, True)
 
 
 def test_results_of_other_weights_or_damaged_ones_count_as_not_measured(connect4, model, tmp_path):

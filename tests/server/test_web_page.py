@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from functools import reduce
 
 import chess.pgn as oracle_pgn
 import pytest
@@ -20,13 +19,12 @@ from browser import (
     visit,
     winner_in,
 )
-from support import FIXTURES, TICTACTOE, TINY, set_options
+from support import CLOBBER, FIXTURES, TICTACTOE, TINY, set_options
 
 import plyground
 from plyground.cli.play import export_site
 from plyground.formats.filters import Filters
 from plyground.formats.sgf import read_game
-from plyground.games.position import Position
 from plyground.games.registry import BUILT_IN
 from plyground.server.catalogue import Catalogue
 from plyground.server.runs import named_runs, project_runs, shipped_runs
@@ -34,6 +32,7 @@ from plyground.server.runs import named_runs, project_runs, shipped_runs
 pytestmark = pytest.mark.slow
 
 MARKUP = "<img src=x onerror=boom()>"
+PHONE = {"width": 390, "height": 800}
 SAVED = json.loads((FIXTURES / "release" / "browser.json").read_text(encoding="utf-8"))
 """What the first release's page put in localStorage and in its links, and what it then showed of each game."""
 
@@ -47,7 +46,7 @@ def browser():
 @pytest.fixture(scope="module")
 def server():
     runs = [run._replace(name=MARKUP) if run.game.name == "chess" else run for run in shipped_runs()]
-    with served(Catalogue([*map(plyground.game, [*BUILT_IN, TICTACTOE])], runs), built_front_end()) as address:
+    with served(Catalogue([*map(plyground.game, [*BUILT_IN, TICTACTOE, CLOBBER])], runs), built_front_end()) as address:
         yield address
 
 
@@ -116,7 +115,7 @@ def test_chess_loads_promotes_and_keeps_tags_and_names_as_text(browser, server):
 
 
 def test_go_from_the_keyboard_with_ko_undo_resigning_stepping_and_a_reload(browser, site):
-    with visit(browser, f"{site}#go9", viewport={"width": 390, "height": 800}) as page:
+    with visit(browser, f"{site}#go9", viewport=PHONE) as page:
         assert page.get_by_label("Temperature").get_attribute("aria-valuetext") == "0.3"
         new_game(page, "Two people", "7.5")
         page.locator("[data-move=E5]").focus()
@@ -217,11 +216,68 @@ def test_a_link_that_the_first_release_made_opens_whole(browser, server, link):
         assert_shows(page, SAVED["links"][link])
 
 
-def test_a_users_own_game_gets_a_board_of_text(browser, server, tictactoe):
+def cell(page, name):
+    return page.get_by_label(re.compile(f"^{name},"))
+
+
+def test_a_users_compiled_game_gets_a_board_to_click(browser, server, tictactoe):
     with visit(browser, f"{server}#tictactoe") as page:
         play_to_the_end(page)
-        end = reduce(lambda at, name: Position.after(at, at.parse_move(name)), moves_shown(page), tictactoe.position())
-        assert (end.finished, page.locator("pre").text_content()) == (True, tictactoe.draw(end.state))
+        end = tictactoe.position(" ".join(moves_shown(page)))
+        assert end.finished
+        marks = [mark.strip(".") for row in tictactoe.draw(end.state).rows for mark in row]
+        expect(page.locator(".cell")).to_have_text(marks)
+
+
+def test_a_piece_of_a_python_game_moves_by_two_clicks_or_by_keys(browser, server):
+    with visit(browser, f"{server}#clobber?seat=people") as page:
+        expect(page.locator(".cell.legal")).to_have_count(8)
+        for name, targets in (("a1", 2), ("a1", 0), ("c1", 3), ("b2", 4)):  # the same piece again is put back
+            cell(page, name).click()
+            expect(page.locator(".target")).to_have_count(targets)
+        cell(page, "b3").click()
+        expect(page.get_by_role("status")).to_have_text("O to move")
+        cell(page, "d1").focus()
+        for key in ("Enter", "Escape", "ArrowLeft", "Enter", "ArrowDown", "Enter", "ArrowDown", "Enter"):
+            page.keyboard.press(key)
+        expect(page.locator(".moves button")).to_have_text(["b2b3", "c2c3"])
+        expect(page.locator(".cell.last")).to_have_text(["", "O"])
+
+
+def test_hex_from_the_keyboard_on_a_phone(browser, server):
+    with visit(browser, f"{server}#hex7?moves=d1+a1+d2+a2+d3+a3+d5+a5+d6+a6", viewport=PHONE) as page:
+        page.locator("[data-move=d4]").focus()
+        for keys, status in (
+            (["Enter"], "White to move"),
+            (["ArrowDown"] * 4 + ["ArrowLeft", "Enter"], "Black to move"),
+        ):
+            for key in keys:
+                page.keyboard.press(key)
+            expect(page.get_by_role("status")).to_have_text(status)
+        cell(page, "d7").click()
+        expect(page.get_by_role("status")).to_have_text("Black wins")
+        assert moves_shown(page)[-3:] == ["d4", "c7", "d7"]
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_openspiels_games_wait_by_themselves_and_ask_which_promotion(browser):
+    pytest.importorskip("pyspiel")
+    mancala, shogi = (plyground.game(f"openspiel:{name}") for name in ("mancala", "shogi"))
+    with served(Catalogue([mancala, shogi], []), built_front_end()) as server:
+        with visit(browser, server) as page:
+            click_move(page, "3")  # its last seed falls in the store, so the same side moves again
+            expect(page.locator(".moves button")).to_have_text(["3", "wait"])
+            expect(page.get_by_role("status")).to_have_text("First to move")
+            assert page.locator("pre").text_content() == mancala.draw(mancala.position("3").state)
+            page.get_by_role("button", name="Undo").click()
+            expect(page.locator(".moves button")).to_have_count(0)
+        with visit(browser, f"{server}#{shogi.name}?moves=7g7f+3c3d") as page:
+            expect(page.get_by_role("status")).to_have_text("First to move")
+            cell(page, "Row 8, column 2").click()
+            cell(page, "Row 2, column 8").click()
+            expect(page.locator(".choices button")).to_have_text(["8h2b", "8h2b+"])
+            click_move(page, "8h2b+")
+            expect(cell(page, "Row 2, column 8")).to_have_text("+B")
 
 
 def test_a_fresh_run_comes_with_its_time_machine_in_both(browser, cli, connect4, empty_project):

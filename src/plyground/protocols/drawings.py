@@ -31,17 +31,8 @@ def grid_reader(samples: list[str]) -> Callable[[str], Grid] | None:
         return _as_grid
     if all(FEN_BOARD.match(drawing) for drawing in samples):
         return _from_fen
-    seen = _marks_by_place(samples)
-    changing = {place for place, marks in seen.items() if len(marks) > 1}
-    empty = empty_mark({mark for place in changing for mark in seen[place]})
-    lines = {line for line, column in changing if empty in seen[line, column]}
-    if not lines:
-        return None
-    on_board = {place for place in changing if min(lines) <= place[0] <= max(lines)}
-    if any(" " in seen[place] for place in on_board):  # walls or links come and go between the cells
-        return None
-    cells = on_board | {place for place, marks in seen.items() if place[0] in lines and empty in marks}
-    return partial(_from_text, *_arrange(cells))
+    cells = _find_cells(_marks_by_place(samples))
+    return partial(_from_text, *_arrange(cells)) if cells else None
 
 
 def _as_grid(drawing: str) -> Grid:
@@ -67,6 +58,24 @@ def _marks_by_place(drawings: Iterable[str]) -> dict[Place, set[str]]:
         for column, marks in enumerate(zip_longest(*set(versions), fillvalue=" ")):
             seen[line, column] = set(marks)
     return seen
+
+
+def _find_cells(seen: dict[Place, set[str]]) -> set[Place]:
+    """The places of a text that are cells. They are on the lines where an empty cell has changed into a piece."""
+    changing = {place for place, marks in seen.items() if len(marks) > 1 and not _is_shifted_label(marks)}
+    never_blank = {place for place in changing if " " not in seen[place]}
+    empty = empty_mark({mark for place in never_blank for mark in seen[place]})
+    lines = {line for line, column in never_blank if empty in seen[line, column]}
+    if not lines:
+        return set()
+    on_board = {place for place in changing if min(lines) <= place[0] <= max(lines)}
+    if on_board - never_blank:  # walls or links come and go between the cells, and a grid would not show them
+        return set()
+    return on_board | {place for place, marks in seen.items() if place[0] in lines and empty in marks}
+
+
+def _is_shifted_label(marks: set[str]) -> bool:
+    return len(marks) == 2 and " " in marks and max(marks).isalpha()
 
 
 def _arrange(cells: set[Place]) -> tuple[list[list[Place | None]], bool]:
