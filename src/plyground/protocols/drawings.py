@@ -36,8 +36,8 @@ def grid_reader(samples: list[str]) -> Callable[[str], Grid] | None:
 
 
 def _as_grid(drawing: str) -> Grid:
-    assert isinstance(drawing, Grid)
-    return drawing
+    """The drawing itself, or a grid with no cells if a game that uses `grid` has drawn this position without it."""
+    return drawing if isinstance(drawing, Grid) else _as_grid(grid([], ()))
 
 
 def _from_fen(text: str) -> Grid:

@@ -26,7 +26,8 @@ export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }
 
   const bottom: Side = match.isBot[0] && !match.isBot[1] ? 1 : 0;
   const Board =
-    OWN_BOARDS.get(offer.game) ?? (RULES.has(offer.game) ? GridBoard : shown?.board ? CellBoard : TextBoard);
+    OWN_BOARDS.get(offer.game) ??
+    (RULES.has(offer.game) ? GridBoard : shown?.board?.cells.length ? CellBoard : TextBoard);
   const attempt = (move: string) => {
     if (!mayMove) return;
     if (shown?.legal.includes(move)) game.play(move);
