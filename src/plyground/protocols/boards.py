@@ -63,7 +63,7 @@ class Board:
     def _describe_cell(self, game: Game, place: Place, mark: str, name: str | None) -> dict[str, Any]:
         """A piece shows its mark, unless its side has only one kind of piece and is not called by that mark."""
         side = self.owners.get(mark)
-        is_plain = list(self.owners.values()).count(side) == 1 and mark not in game.colours
+        is_plain = sum(owner == side for owner in self.owners.values()) == 1 and mark not in game.colours
         text = "" if mark == self.empty or is_plain else mark
         return {"row": place[0], "column": place[1], "name": name, "side": side, "text": text}
 
