@@ -21,6 +21,7 @@ GAME_STRING = re.compile(r"\w+(\([\w.=,()-]*\))?")
 
 def import_pyspiel() -> Any:
     try:
+        import open_spiel.python.games  # noqa: F401  # this registers the games that are written in Python
         import pyspiel
     except ImportError:
         raise UserError("This needs OpenSpiel. Install it with: pip install 'plyground[openspiel]'") from None

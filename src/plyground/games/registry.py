@@ -15,7 +15,7 @@ from plyground.games.openspiel import OpenSpielGame, game_string_in
 from plyground.games.python_game import PythonGame
 from plyground.games.python_rules import as_game
 from plyground.system.errors import UserError, excerpt, suggest
-from plyground.system.own_code import run_source
+from plyground.system.own_code import run_source, stable_digest
 
 BUILT_IN = {
     "connect4": "plyground.games.connect4:CONNECT4",
@@ -87,8 +87,16 @@ def _from_openspiel(game_string: str) -> Game:
 
 
 def _from_object(rules: PythonGame) -> Game:
-    """The same for a game from a script or a notebook. From now on, this process also knows it by its name."""
-    source = f"import pickle\n\nGAME = pickle.loads({cloudpickle.dumps(rules)!r})\n"
+    """The same for a game from a script or a notebook. From now on, this process also knows it by its name.
+
+    A pickle differs from one process to the next. So it goes in the docstring, which does not make a stage run again.
+    """
+    source = (
+        f'"""{cloudpickle.dumps(rules).hex()}"""\n'
+        "import pickle\n"
+        f"DIGEST = {stable_digest(rules)!r}\n"
+        "GAME = pickle.loads(bytes.fromhex(__doc__))\n"
+    )
     game = game_from_source(Path(f"{type(rules).__name__}.py"), source.encode())
     _passed_in_python[game.name] = game
     return game

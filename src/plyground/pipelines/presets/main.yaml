@@ -90,6 +90,15 @@ hex7:
   evaluate: {games: 40, baseline_games: 200}
   crossover: {games: 120}
 
+python:                           # for a game in plain Python or from OpenSpiel, whose rules are slow
+  generations: 8
+  network: {blocks: 3}
+  selfplay: {games: 400, noise_alpha: 0.5, random_opening_plies: 6}
+  train: {batch_size: 128, schedule_generations: 8, window_growth: 0.5}
+  evaluate: {opponents: ["rollout:sims=10", "rollout:sims=100"], games: 20, baseline_games: 40, extra_rungs: 0}
+  choose: {games: 40, champion_games: 100}
+  crossover: {rollouts: [100], games: 40, max_simulations: 32}
+
 go9:                              # from nothing, which takes hours; pipelines/go starts from games and is far quicker
   game: go9
   generations: 24
