@@ -1,5 +1,5 @@
 # make repro [PRESET=quick]   train and measure an agent
-# make ui                     open the runs in MLflow
+# make ui                     serve MLflow, and print the address of the runs
 # make serve                  play in the browser; it needs Node.js to build the page
 # make check                  lint, types and the quick tests
 # make test                   the same with every test, and the web page's lint

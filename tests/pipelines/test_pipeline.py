@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -170,6 +171,7 @@ def test_each_stage_declares_the_parameters_that_it_reads(project, monkeypatch, 
         set(),
     )
     params = tiny_params()
+    monkeypatch.setattr(runner, "measured", lambda *_: nullcontext())  # it hashes all the parameters, to name its file
     steps = {step.arguments[0]: step for step in ALPHAZERO.steps(params, Layout(project, "connect4"))}
     monkeypatch.setattr(
         Params, "__getattribute__", lambda self, name: (read.add(name), object.__getattribute__(self, name))[1]

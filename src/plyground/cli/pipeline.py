@@ -1,7 +1,5 @@
 """Commands that make and run a project."""
 
-import socket
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +9,6 @@ from typer import Argument, Exit, Option
 from plyground.cli.options import PRESETS, Overrides, PresetName
 from plyground.cli.under_dvc import follow_dvc
 from plyground.system.console import say
-from plyground.system.errors import UserError
-
-UI_PORTS = range(5000, 5100)  # on macOS, AirPlay has 5000
 
 
 class Pipeline(StrEnum):
@@ -81,23 +76,11 @@ def dvc_yaml() -> None:
 def ui(
     port: Annotated[int | None, Option(min=1, max=65535, help="By default 5000, or the next free one.")] = None,
 ) -> None:
-    """Open this project's runs in MLflow, on 127.0.0.1."""
+    """Serve MLflow on 127.0.0.1, and print the address of this project's table of runs."""
     from plyground.pipelines.store import project_store
+    from plyground.tracking.ui import serve_ui
 
-    store = project_store()
-    if store.is_server:
-        raise UserError("This project's runs are on an MLflow server. Open the address in tracking.uri instead.")
-    port = port or _first_free_port()
-    say(f"Starting MLflow at http://127.0.0.1:{port} (Ctrl-C stops it)")
-    raise Exit(store.serve(port))
-
-
-def _first_free_port() -> int:
-    for port in UI_PORTS:
-        with suppress(OSError), socket.socket() as probe:
-            probe.bind(("127.0.0.1", port))
-            return port
-    raise UserError(f"The ports from {UI_PORTS[0]} to {UI_PORTS[-1]} are all taken. Name another with --port.")
+    raise Exit(serve_ui(project_store(), port))
 
 
 def stage(name: str, argument: Annotated[str | None, Argument()] = None) -> None:

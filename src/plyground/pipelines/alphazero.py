@@ -109,7 +109,7 @@ def _solved_positions_file(params: Params) -> str:
     return listing_of([table] if table else [])
 
 
-@stage(settings=["solve"], outputs=[SOLVED], depends_on=_solved_positions_file)
+@stage(settings=["solve"], outputs=[Output(SOLVED, dataset="evaluation")], depends_on=_solved_positions_file)
 def solve(params: Params, layout: Layout) -> None:
     """Find exactly solved positions, on which every generation's errors are counted. Nothing trains on them."""
     game = load_game(params.game)
@@ -142,7 +142,7 @@ def _baseline(params: Params, stronger: str, weaker: str, workers: Workers) -> d
     settings=["seed", "selfplay", "polish"],
     inputs=[PARENT_MODEL],
     outputs=[
-        RECORDS,
+        Output(RECORDS, dataset="training"),
         _generation_file("selfplay.json", partial(_points, "selfplay")),
         _generation_file("sample_games.txt"),
     ],

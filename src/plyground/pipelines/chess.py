@@ -61,7 +61,7 @@ def _with_records(layout: Layout, *folders: str) -> list[Path]:
 
 @stage(
     settings=["data"],
-    outputs=[GAMES, FIGURES["games"]],
+    outputs=[Output(GAMES, dataset="training"), FIGURES["games"]],
     depends_on=lambda params: listing_of(params.data.files),
     learns=True,
 )
@@ -78,7 +78,7 @@ def games(params: ChessParams, layout: Layout) -> None:
 
 @stage(
     settings=["seed", "generate"],
-    outputs=[GENERATED, FIGURES["generate"]],
+    outputs=[Output(GENERATED, dataset="training"), FIGURES["generate"]],
     depends_on=lambda params: _engine_name(params, params.generate.games),
     learns=True,
 )
@@ -99,7 +99,7 @@ def generate(params: ChessParams, layout: Layout) -> None:
 @stage(
     settings=["label"],
     inputs=[GAMES],
-    outputs=[LABELLED, FIGURES["label"]],
+    outputs=[Output(LABELLED, dataset="training"), FIGURES["label"]],
     depends_on=lambda params: _engine_name(params, params.data.files and params.label.games),
     learns=True,
 )

@@ -79,7 +79,7 @@ def _gnugo_version(params: GoParams) -> str:
 
 @stage(
     settings=["seed", "gnugo", "data"],
-    outputs=[GAMES, IMPORTED],
+    outputs=[Output(GAMES, dataset="training"), IMPORTED],
     depends_on=lambda params: listing_of(params.data.files) or _gnugo_version(params),
     learns=True,
 )
@@ -184,7 +184,7 @@ def _ppo_stage(name: str) -> Stage:
 @stage(
     settings=["seed", "distil", "selfplay", "train"],
     inputs=_models("interleaved"),
-    outputs=[DISTILLATION_GAMES, *_training_outputs("distil")],
+    outputs=[Output(DISTILLATION_GAMES, dataset="training"), *_training_outputs("distil")],
     depends_on=lambda params: own_code_in(params, "network", "train"),
     learns=True,
 )

@@ -14,6 +14,7 @@ from plyground.pipelines.params import PipelineParams
 from plyground.pipelines.params_file import read_project_params
 from plyground.pipelines.stage import GENERATIONS, Step
 from plyground.pipelines.store import drop_receipts_of_lost_store
+from plyground.pipelines.track import measured
 from plyground.system.console import duration, say
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.files import digest, digest_path, read_json, write_json
@@ -31,7 +32,8 @@ def run_stage(params: PipelineParams, root: Path, stage: str, argument: str | No
     if stage == "selfplay":
         _say_time_left(int(step.argument[1:]), len(getattr(params, GENERATIONS)), sum(seconds.values()))
     started = time.monotonic()
-    step.stage(params, layout, *arguments)
+    with measured(step, params, layout):
+        step.stage(params, layout, *arguments)
     if step.stage.each == GENERATIONS:
         write_json(clock, seconds | {stage: time.monotonic() - started + SECONDS_BETWEEN_STAGES})
 

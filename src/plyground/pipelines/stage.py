@@ -34,6 +34,8 @@ class Output(NamedTuple):
     """The folder of the MLflow run into which it is copied."""
     points: Callable[[Any, str], Points] | None = None
     """For a JSON file: turns its content and the stage's argument into MLflow metrics."""
+    dataset: Literal["training", "evaluation"] | None = None
+    """For data that MLflow lists among the run's datasets: what it is used for."""
 
 
 @dataclass(frozen=True)

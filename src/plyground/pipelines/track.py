@@ -8,7 +8,7 @@ import json
 import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,12 +17,23 @@ from plyground.games.registry import load_game
 from plyground.learning.alphazero import generation_name
 from plyground.models.folder import load_model
 from plyground.pipelines.kinds import pipeline_of
-from plyground.pipelines.layout import LISTING, METRICS, PLOTS, RECEIPTS, REPORT, Layout, fill_in, store_folder
+from plyground.pipelines.layout import (
+    LISTING,
+    METRICS,
+    PLOTS,
+    RECEIPTS,
+    REPORT,
+    SYSTEM_METRICS,
+    Layout,
+    fill_in,
+    store_folder,
+)
 from plyground.pipelines.params import PipelineParams
 from plyground.pipelines.stage import ALL_SETTINGS, Output, Points, Step, stage
 from plyground.system.console import say
 from plyground.system.errors import TrackingUnreachableError
 from plyground.system.files import digest, read_json, read_text, write_json, write_text
+from plyground.tracking.system_metrics import record_system_metrics
 
 if TYPE_CHECKING:
     from plyground.reports.pages import Report
@@ -30,6 +41,8 @@ if TYPE_CHECKING:
 
 REPORT_OUTPUTS = [Output(REPORT, artifacts="report"), Output(PLOTS, artifacts="report"), Output(METRICS, "metrics")]
 FINAL_RECEIPT = f"{RECEIPTS}.txt"
+EDITED_FILES = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--", ":/", ":!dvc.lock")
+"""Git's arguments to list what differs from the commit, apart from the file that the run itself rewrites."""
 
 
 def write_report(report: "Report", params: PipelineParams, layout: Layout) -> None:
@@ -61,6 +74,8 @@ def curve_points(prefix: str) -> Callable[[Any, str], Points]:
 @stage(settings=[ALL_SETTINGS, "tracking"], outputs=[receipt("${key}")])
 def track(params: PipelineParams, layout: Layout, argument: int | str = "") -> None:
     """Mirror into MLflow the stages that made this one's inputs."""
+    from plyground.tracking.ui import run_link, say_link
+
     key = generation_name(argument) if isinstance(argument, int) else argument
     steps = list(pipeline_of(params).steps(params, layout))
     step = next(one for one in steps if (one.stage.command, one.argument) == ("track", key))
@@ -68,6 +83,8 @@ def track(params: PipelineParams, layout: Layout, argument: int | str = "") -> N
     try:
         with _mirrored(params, layout, sources) as mirror:
             run_id = mirror.run_id
+        if mirror.is_new:
+            say_link(mirror.store, "Follow the run", run_link(mirror.store, mirror.run))
     except TrackingUnreachableError as error:
         say(f"Warning: {error} The run goes on, and its last stage sends whatever is missing.")
         run_id = "not sent"
@@ -81,6 +98,7 @@ def finish(params: PipelineParams, layout: Layout) -> None:
     from plyground.pipelines.champion import challenge
     from plyground.tracking.mirror import BEST
     from plyground.tracking.registry import Registry
+    from plyground.tracking.ui import run_link, say_link
 
     steps = list(pipeline_of(params).steps(params, layout))
     best = load_model(layout.best_model, load_game(params.game)).digest
@@ -89,6 +107,7 @@ def finish(params: PipelineParams, layout: Layout) -> None:
     try:
         with _mirrored(params, layout, steps) as mirror:
             mirror.log_summary({f"best/{key}": value for key, value in read_json(layout.path(METRICS)).items()})
+            mirror.log_plots(layout.path(PLOTS))
             mirror.tag(BEST, names[best])
             mirror.finish()
         registry = Registry(mirror.store, layout.game)
@@ -99,8 +118,29 @@ def finish(params: PipelineParams, layout: Layout) -> None:
             "or with another tracking.uri: only the sending is repeated."
         ) from None
     write_text(layout.path(FINAL_RECEIPT), mirror.run_id + "\n")
-    say(f"Done. The report is {report}, and 'plyground ui' opens MLflow.")
+    say(f"Done. The report is {report}.")
+    say_link(mirror.store, "See the run", run_link(mirror.store, mirror.run))
     say(f"To play it: plyground play {layout.game} --player {params.player_text(layout.best_model)}")
+
+
+def measured(step: Step, params: PipelineParams, layout: Layout) -> AbstractContextManager[None]:
+    """Return a context that records system metrics for the MLflow run while a step works.
+
+    They are no output of the step, since they differ each time. A step that DVC restores from its cache adds none.
+    """
+    if step.stage.command in ("prepare", "track", "finish") or not layout.path(LISTING, "experiment").exists():
+        return nullcontext()
+    return record_system_metrics(layout.path(SYSTEM_METRICS, _identity(_settings(params), layout)))
+
+
+def _settings(params: PipelineParams) -> dict[str, Any]:
+    """The parameters of the MLflow run. A longer run of the same settings is the same run."""
+    return {key: value for key, value in params.of_the_run().items() if key != "generations"}
+
+
+def _identity(settings: dict[str, Any], layout: Layout) -> str:
+    """The hash of a run's settings and code, by which its MLflow run is found."""
+    return digest(json.dumps(settings), read_text(layout.path(LISTING, "experiment")))
 
 
 def _models(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> dict[Path, str]:
@@ -116,17 +156,13 @@ def _models(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> di
 
 @contextmanager
 def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> Iterator["Mirror"]:
-    """Find or start the MLflow run, send it these steps' models, metrics and files, and yield it.
-
-    A run is known by a hash of its settings and its code. A longer run of the same settings is the same run.
-    """
+    """Find or start the MLflow run, send it these steps' models, metrics, datasets and files, and yield it."""
     from plyground.tracking.mirror import DVC_EXPERIMENT, SETTING, Mirror
     from plyground.tracking.store import Store
 
-    settings = {key: value for key, value in params.of_the_run().items() if key != "generations"}
-    code = read_text(layout.path(LISTING, "experiment"))
-    identity = digest(json.dumps(settings), code)
-    tags = origin_tags(layout.root) | {SETTING: digest(json.dumps(settings | {"seed": 0}), code)[:6]}
+    settings = _settings(params)
+    identity = _identity(settings, layout)
+    tags = origin_tags(layout.root) | {SETTING: _identity(settings | {"seed": 0}, layout)[:6]}
     name = params.tracking.run_name or f"{params.network.label}-{identity[:6]}"
     if experiment := os.environ.get("DVC_EXP_NAME"):
         name = experiment
@@ -137,12 +173,15 @@ def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> 
         mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
         mirror.attach(name, settings, tags, {path.name: hashed for path, hashed in models.items()})
         mirror.log_points(_points(steps))
+        mirror.log_system_metrics(layout.path(SYSTEM_METRICS, identity))
         for path, hashed in models.items():
             mirror.log_model(path, hashed)
         for step in steps:
             for path, output in step.outputs.items():
                 if output.artifacts:
                     mirror.log_file(path, fill_in(output.artifacts, key=step.argument))
+                if output.dataset:
+                    mirror.log_dataset(path, layout.root, output.dataset)
         yield mirror
 
 
@@ -158,9 +197,19 @@ def _points(steps: Sequence[Step]) -> Points:
 
 def origin_tags(root: Path) -> dict[str, str]:
     """The MLflow tags that say which Plyground made a run and, in a git repository, from which commit."""
-    tags = {"mlflow.source.name": "plyground", "plyground.version": version("plyground")}
+    tags = {"mlflow.source.name": "plyground", "mlflow.source.type": "LOCAL", "plyground.version": version("plyground")}
+    if commit := _ask_git(root, "rev-parse", "HEAD"):
+        tags["mlflow.source.git.commit"] = commit
+        tags["mlflow.source.git.dirty"] = "true" if _ask_git(root, *EDITED_FILES) else "false"
+        if branch := _ask_git(root, "branch", "--show-current"):
+            tags["mlflow.source.git.branch"] = branch
+    return tags
+
+
+def _ask_git(root: Path, *arguments: str) -> str:
+    """What git prints, or nothing if git or the repository is missing. `plyground run` needs neither."""
     try:
-        commit = subprocess.run(["git", "rev-parse", "HEAD"], cwd=root, capture_output=True, text=True, check=True)
-    except (OSError, subprocess.CalledProcessError):  # `plyground run` needs no git
-        return tags
-    return tags | {"mlflow.source.git.commit": commit.stdout.strip()}
+        answer = subprocess.run(["git", *arguments], cwd=root, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return answer.stdout.decode(errors="replace").strip()

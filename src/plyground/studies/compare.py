@@ -17,6 +17,7 @@ from plyground.system.errors import UserError
 from plyground.system.files import read_json
 from plyground.system.seeds import derive_seed
 from plyground.tracking.runs import download_model, find_runs
+from plyground.tracking.ui import comparison_link, say_link
 
 MAX_ENTRANTS = 40
 
@@ -71,6 +72,7 @@ def _entrants(params: Params, wanted: Sequence[str]) -> list[Entrant]:
     count = len(runs) + len(set(models))
     if not 2 <= count <= MAX_ENTRANTS:
         raise UserError(f"A comparison takes from 2 to {MAX_ENTRANTS} different runs or models, and this has {count}.")
+    say_link(store, "Compare the runs", comparison_link(store, [run.run_id for run in runs]))
     taken = [run.name for run in runs] + models
     entrants = []
     for run in runs:

@@ -32,7 +32,8 @@ def run_sweep(params: Params, design: Design, out: Path) -> StudyFindings:
         with params.match_pool() as workers:
             mirror = StudyMirror(design, project_store(params), params.tracking, storage, models)
             say(f"{design.plan.name}: trials 0 to {design.plan.total - 1}, against {design.settings.opponent}")
-            findings = run_study(design, storage, workers, models, mirror.send_if_reachable)
+            with mirror.measured():
+                findings = run_study(design, storage, workers, models, mirror.send_if_reachable)
         with storage.exclusive():  # a process that shared the study writes the same files
             write_report(findings, out)
         try:

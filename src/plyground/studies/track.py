@@ -1,7 +1,7 @@
 """Mirroring a study into MLflow: a parent run, with a child for each trial."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from plyground.pipelines.track import origin_tags
@@ -17,8 +17,12 @@ from plyground.system.files import digest_path
 from plyground.tracking.mirror import PARENT, SETTING, Mirror
 from plyground.tracking.settings import TrackingSettings
 from plyground.tracking.store import Store
+from plyground.tracking.system_metrics import record_system_metrics
+from plyground.tracking.ui import children_link, comparison_link, run_link, say_link
 
 STATUSES = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
+COMPARED_TRIALS = 12
+"""The most trials in the link to their comparison, which holds each one's id."""
 
 
 class StudyMirror:
@@ -31,9 +35,15 @@ class StudyMirror:
         self.storage = storage
         self.models = models
         self.tags = origin_tags(Path())
-        self.sent: set[int] = set()
+        self.system_metrics = store.folder / "system_metrics" / f"{design.plan.name}.jsonl"
+        self.sent: dict[int, str] = {}
+        """The id of each trial's run, by the trial's number."""
         self.is_reachable = True
         self.send_if_reachable(None)
+
+    def measured(self) -> AbstractContextManager[None]:
+        """Return a context that records system metrics. They go to the parent run, since trials share the machine."""
+        return record_system_metrics(self.system_metrics)
 
     def send_if_reachable(self, result: Result | None) -> None:
         """Send a finished trial. After one failure nothing is sent until `finish`, so a dead server slows no trial."""
@@ -42,12 +52,14 @@ class StudyMirror:
                 with self._parent_run() as parent:
                     if result:
                         self._send_trial(parent, result)
+                    else:
+                        say_link(self.store, "Follow the trials", children_link(self.store, parent.run))
         except UserError as error:
             say(f"Warning: {error} The study goes on, and at its end sends whatever is missing.")
             self.is_reachable = False
 
     def finish(self, findings: StudyFindings, report: Path) -> None:
-        """Send the trials that are missing, the summary and the report, and end the parent run."""
+        """Send the trials that are missing, the summary and the report, end the parent run, and print its links."""
         best = findings.best
         with self._parent_run() as parent:
             for result in findings.results:
@@ -61,7 +73,13 @@ class StudyMirror:
             parent.tag("best", describe(best.setting))
             for name in FILES:
                 parent.log_file(report / name, "report")
+            parent.log_plots(report / "plots")
             parent.finish()
+        complete = [result for result in findings.results if result.state == "complete"]
+        highest = sorted(complete, key=lambda result: -result.score)[:COMPARED_TRIALS]
+        comparison = comparison_link(self.store, [self.sent[result.number] for result in highest])
+        say_link(self.store, "See the study", run_link(self.store, parent.run))
+        say_link(self.store, f"Compare its {len(highest)} highest-scoring trials", comparison)
 
     @contextmanager
     def _parent_run(self) -> Iterator[Mirror]:
@@ -69,6 +87,7 @@ class StudyMirror:
         with self.storage.exclusive(), self.store.open() as client:  # or two machines could each start a parent
             parent = Mirror(self.store, client, self.experiment, name)
             parent.attach(name, self.design.parameters(), self.tags, {})
+            parent.log_system_metrics(self.system_metrics)
             yield parent
 
     def _send_trial(self, parent: Mirror, result: Result, summary: dict[str, float] | None = None) -> None:
@@ -87,7 +106,7 @@ class StudyMirror:
         if (folder := model_folder(self.models, result.number)).exists():  # else another machine holds and sends it
             child.log_model(folder, digest_path(folder))
         child.finish(STATUSES[result.state])
-        self.sent.add(result.number)
+        self.sent[result.number] = child.run_id
 
 
 def _as_metrics(figures: dict[str, float | None], prefix: str) -> dict[str, float]:

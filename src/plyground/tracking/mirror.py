@@ -1,21 +1,34 @@
 """Copying results into an MLflow run. Every call adds only what is missing, so any of them can be repeated."""
 
+import shutil
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from mlflow import active_run
 from mlflow.entities import Metric, Param
+from mlflow.exceptions import MlflowException
+from PIL import Image
 
+from plyground.system.files import digest, digest_path
+from plyground.tracking.datasets import describe_dataset
+from plyground.tracking.flavor import write_flavor
 from plyground.tracking.store import Store
+from plyground.tracking.system_metrics import CPU, read_system_metrics
 
 IDENTITY = "plyground.identity"
 MODEL_DIGEST = "plyground.model"
+PLOTS_DIGEST = "plyground.plots"
 BEST = "plyground.best"
 PARENT = "mlflow.parentRunId"
 DVC_EXPERIMENT = "dvc.experiment"
 SETTING = "setting"
 """Equal for runs that differ in nothing but their seed, so that MLflow can group by it."""
+EXPERIMENT_KIND = "mlflow.experimentKind"
+MODEL_TRAINING = "custom_model_development"
+"""MLflow opens an experiment of this kind on its table of runs."""
 
 
 class Mirror:
@@ -31,7 +44,11 @@ class Mirror:
             client.restore_experiment(found.experiment_id)
         location = store.artifact_location()
         self.experiment_id = found.experiment_id if found else client.create_experiment(experiment, location)
+        if found is None or EXPERIMENT_KIND not in found.tags:
+            client.set_experiment_tag(self.experiment_id, EXPERIMENT_KIND, MODEL_TRAINING)
         self.run: Any = None
+        self.is_new = False
+        """Whether `attach` had to start the run."""
 
     @property
     def run_id(self) -> str:
@@ -57,13 +74,24 @@ class Mirror:
             else:
                 self.client.delete_tag(run.info.run_id, IDENTITY)
         if self.run is None:
-            self.run = self.client.create_run(self.experiment_id, tags={IDENTITY: self.identity, **tags}, run_name=name)
+            tags = {IDENTITY: self.identity, **self._users_parent(), **tags}
+            self.run = self.client.create_run(self.experiment_id, tags=tags, run_name=name)
+            self.is_new = True
         if self.run.info.run_name != name:
             self.client.update_run(self.run_id, name=name)
         if experiment:
             self.tag(DVC_EXPERIMENT, experiment)
         if new := [Param(key, str(value)) for key, value in params.items() if key not in self.run.data.params]:
             self.client.log_batch(self.run_id, params=new)
+
+    def _users_parent(self) -> dict[str, str]:
+        """Return the tag that nests a run under the user's own `mlflow.start_run()`, if that is in this store."""
+        if (users_run := active_run()) is None:
+            return {}
+        try:
+            return {PARENT: self.client.get_run(users_run.info.run_id).info.run_id}
+        except MlflowException:
+            return {}
 
     def log_points(self, steps: Mapping[int, Mapping[str, float]]) -> None:
         """Log each step's metrics, except those that the run has. MLflow itself would log a point twice."""
@@ -89,15 +117,44 @@ class Mirror:
             steps = (point.step for key in figures for point in self.client.get_metric_history(self.run_id, key))
             self.log_points({max(steps, default=-1) + 1: figures})
 
+    def log_system_metrics(self, file: Path) -> None:
+        """Log the samples that `record_system_metrics` wrote, each at the time when it was taken."""
+        samples = read_system_metrics(file)
+        logged = {point.timestamp for point in self.client.get_metric_history(self.run_id, CPU)}
+        new = enumerate(sorted(samples.keys() - logged), start=len(logged))
+        if metrics := [Metric(key, value, at, step) for step, at in new for key, value in samples[at].items()]:
+            self.client.log_batch(self.run_id, metrics=metrics)
+
+    def log_dataset(self, path: Path, root: Path, context: str) -> None:
+        """List a file or a folder of shards among the run's datasets. MLflow itself ignores one that is listed."""
+        if dataset := describe_dataset(path, root, context):
+            self.client.log_inputs(self.run_id, [dataset])
+
+    def log_plots(self, folder: Path) -> None:
+        """Show a folder's PNG files among the run's charts. Plots that were drawn anew take the next step."""
+        plots = sorted(folder.glob("*.png"))
+        hashed = digest(*map(digest_path, plots))
+        last_step, _, last_hashed = self.run.data.tags.get(PLOTS_DIGEST, "-1").partition(" ")
+        if hashed != last_hashed:
+            step = int(last_step) + 1
+            for plot in plots:
+                with Image.open(plot) as image:
+                    self.client.log_image(self.run_id, image, key=f"plots/{plot.stem}", step=step, synchronous=True)
+            self.tag(PLOTS_DIGEST, f"{step} {hashed}")
+
     def log_file(self, path: Path, folder: str) -> None:
         """Copy a file or a whole folder into a folder of the run's artifacts."""
         self.client.log_artifact(self.run_id, str(path), folder)
 
     def log_model(self, folder: Path, digest: str) -> None:
-        """Copy a model to `models/NAME`. Its tag is set last, so a copy that was cut short is made again."""
+        """Copy a model to `models/NAME`, as an MLflow model. Its tag is set last, so a cut-off copy is made again."""
         tag = f"{MODEL_DIGEST}.{folder.name}"
         if self.run.data.tags.get(tag) != digest:
-            self.log_file(folder, "models")
+            with TemporaryDirectory() as scratch:
+                copy = Path(scratch, folder.name)
+                write_flavor(copy)
+                shutil.copytree(folder, copy, dirs_exist_ok=True)
+                self.log_file(copy, "models")
             self.tag(tag, digest)
 
     def tag(self, key: str, value: str) -> None:

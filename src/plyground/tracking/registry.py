@@ -1,5 +1,13 @@
 """A game's entry in MLflow's model registry: its versions, and the `champion` alias."""
 
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mlflow.exceptions import MlflowException
+
+from plyground.tracking.flavor import MLMODEL, write_flavor
 from plyground.tracking.mirror import MODEL_DIGEST
 from plyground.tracking.store import Store
 
@@ -18,9 +26,12 @@ class Registry:
             if not client.search_registered_models(f"name = '{self.name}'"):
                 client.create_registered_model(self.name, description="The best model of each finished run.")
             source = f"{client.get_run(run_id).info.artifact_uri}/models/{generation}"
-            for found in client.search_model_versions(f"run_id = '{run_id}'"):
+            versions = client.search_model_versions(f"name = '{self.name}'")
+            for found in versions:
                 if found.source == source:
                     return str(found.version)
+            for found in versions:
+                _add_missing_flavor(client, found)
             tags = {MODEL_DIGEST: digest, "generation": generation}
             return str(client.create_model_version(self.name, source, run_id, tags).version)
 
@@ -44,3 +55,15 @@ class Registry:
                 client.set_registered_model_alias(self.name, CHAMPION, version)
             client.set_model_version_tag(self.name, version, CHALLENGE, account)
         return True
+
+
+def _add_missing_flavor(client: Any, version: Any) -> None:
+    """Make a version that Plyground 0.1 stored an MLflow model, by adding files beside its own."""
+    if MODEL_DIGEST not in version.tags or "generation" not in version.tags:
+        return
+    path = f"models/{version.tags['generation']}"
+    with suppress(MlflowException), TemporaryDirectory() as scratch:  # its run may have been deleted
+        stored = {Path(item.path).name for item in client.list_artifacts(version.run_id, path)}
+        if stored and MLMODEL not in stored:
+            write_flavor(Path(scratch))
+            client.log_artifacts(version.run_id, scratch, path)

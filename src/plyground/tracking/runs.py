@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from mlflow.artifacts import download_artifacts
+
 from plyground.system.errors import UserError, excerpt, suggest
 from plyground.system.files import atomic, digest
 from plyground.tracking.mirror import BEST, MODEL_DIGEST, PARENT
@@ -81,28 +83,29 @@ def download_model(store: Store, uri: str) -> Path:
     """The cached folder of `models:/NAME/VERSION`, `models:/NAME/latest`, `models:/NAME@ALIAS` or `runs:/ID/PATH`."""
     if not store.exists():
         raise UserError(f"Cannot load {uri}: there is no MLflow store in {store.folder}. Run this in the project.")
-    scheme, _, address = uri.partition(":/")
     with store.open() as client:
-        if scheme == "runs":
-            run_id, _, path = address.partition("/")
-        else:
-            name, _, version = address.partition("/")
-            if "@" in name:
-                found = client.get_model_version_by_alias(*name.split("@", 1))
-            elif version == "latest":
-                versions = client.get_registered_model(name).latest_versions
-                found = max(versions, key=lambda version: int(version.version), default=None)
-            else:
-                found = client.get_model_version(name, version) if version.isdigit() else None
-            if found is None:
-                raise UserError(f"{excerpt(uri)} names no version. Add /latest, /NUMBER or @ALIAS to the model's name.")
-            run_id = found.run_id
-            path = f"models/{found.source.rpartition('/')[2]}"
-        folder = store.folder / "downloads" / digest(run_id, path)
+        location = uri if uri.startswith("runs:/") else _version_location(client, uri)
+        folder = store.folder / "downloads" / digest(location)
         if not folder.exists():
             with atomic(folder) as partial, TemporaryDirectory(dir=folder.parent) as scratch:
-                Path(client.download_artifacts(run_id, path, scratch)).replace(partial)
+                into = Path(scratch, "model")
+                Path(download_artifacts(location, dst_path=str(into), tracking_uri=store.uri)).replace(partial)
         return folder
+
+
+def _version_location(client: Any, uri: str) -> str:
+    """Return the URI of a registered version's files. Those of a copied version are the original's."""
+    name, _, version = uri.removeprefix("models:/").partition("/")
+    if "@" in name:
+        found = client.get_model_version_by_alias(*name.split("@", 1))
+    elif version == "latest":
+        versions = client.get_registered_model(name).latest_versions
+        found = max(versions, key=lambda version: int(version.version), default=None)
+    else:
+        found = client.get_model_version(name, version) if version.isdigit() else None
+    if found is None:
+        raise UserError(f"{excerpt(uri)} names no version. Add /latest, /NUMBER or @ALIAS to the model's name.")
+    return str(client.get_model_version_download_uri(found.name, found.version))
 
 
 @contextmanager

@@ -90,8 +90,9 @@ class Store:
         with self.open():
             pass
         command = ["server", "--backend-store-uri", self.uri, "--host", "127.0.0.1", "--port", str(port)]
+        command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]  # requests would scroll the links away
         environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
-        return subprocess.call([sys.executable, "-m", "mlflow", *command, "--workers", "1"], env=environment)
+        return subprocess.call([sys.executable, "-m", "mlflow", *command], env=environment)
 
     def _create_database(self) -> None:
         """Create it atomically, in another process, because MLflow can neither finish a half-made one nor close one."""
