@@ -107,7 +107,7 @@ def finish(params: PipelineParams, layout: Layout) -> None:
     try:
         with _mirrored(params, layout, steps) as mirror:
             mirror.log_summary({f"best/{key}": value for key, value in read_json(layout.path(METRICS)).items()})
-            mirror.log_plots(layout.path(PLOTS))
+            mirror.show_plots(layout.path(PLOTS), "report")
             mirror.tag(BEST, names[best])
             mirror.finish()
         registry = Registry(mirror.store, layout.game)

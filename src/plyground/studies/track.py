@@ -7,7 +7,7 @@ from pathlib import Path
 from plyground.pipelines.track import origin_tags
 from plyground.studies.confirm import StudyFindings
 from plyground.studies.design import Design
-from plyground.studies.report import FILES
+from plyground.studies.report import FILES, PLOTS
 from plyground.studies.space import describe
 from plyground.studies.storage import Storage
 from plyground.studies.trials import CHECKPOINTS, Result, model_folder
@@ -18,7 +18,7 @@ from plyground.tracking.mirror import PARENT, SETTING, Mirror
 from plyground.tracking.settings import TrackingSettings
 from plyground.tracking.store import Store
 from plyground.tracking.system_metrics import record_system_metrics
-from plyground.tracking.ui import children_link, comparison_link, run_link, say_link
+from plyground.tracking.ui import comparison_link, run_link, say_link
 
 STATUSES = {"complete": "FINISHED", "pruned": "KILLED", "failed": "FAILED"}
 COMPARED_TRIALS = 12
@@ -53,7 +53,7 @@ class StudyMirror:
                     if result:
                         self._send_trial(parent, result)
                     else:
-                        say_link(self.store, "Follow the trials", children_link(self.store, parent.run))
+                        say_link(self.store, "Follow the study", run_link(self.store, parent.run))
         except UserError as error:
             say(f"Warning: {error} The study goes on, and at its end sends whatever is missing.")
             self.is_reachable = False
@@ -73,7 +73,7 @@ class StudyMirror:
             parent.tag("best", describe(best.setting))
             for name in FILES:
                 parent.log_file(report / name, "report")
-            parent.log_plots(report / "plots")
+            parent.show_plots(report / PLOTS, "report")
             parent.finish()
         complete = [result for result in findings.results if result.state == "complete"]
         highest = sorted(complete, key=lambda result: -result.score)[:COMPARED_TRIALS]

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 from mlflow import pyfunc
-from mlflow.models import ModelSignature
+from mlflow.models import Model, ModelSignature
 from mlflow.types.schema import ColSpec, DataType, Map, ParamSchema, ParamSpec, Schema
 
 from plyground.arena.analysis import analyse
@@ -38,14 +38,18 @@ _searching = Lock()
 
 def write_flavor(folder: Path) -> None:
     """Fill an empty folder with what MLflow needs beside a model: `MLmodel`, an input example and the requirements."""
+    description = Model()
     pyfunc.save_model(
         folder,
+        mlflow_model=description,
         loader_module=__name__,
         signature=SIGNATURE,
         input_example=pd.DataFrame({"position": [START]}),
         pip_requirements=[f"plyground>={version('plyground')}"],  # or MLflow would load the model to find them
         uv_project_path=folder,  # or MLflow would copy the uv files of the current folder
     )
+    description.model_size_bytes = None  # MLflow has counted only the example
+    description.save(folder / MLMODEL)
 
 
 class PyfuncModel:
@@ -63,12 +67,17 @@ class PyfuncModel:
         """
         simulations = int((params or {}).get("simulations", MctsSpec.default_sims))
         player = player_with(self.game, f"mcts:sims={simulations}" if simulations else "policy", self.model)
-        positions = [self._position(text) for text in frame["position"]]
+        texts = frame["position"]
+        if len(texts) == 1:  # MLflow turns {"position": [a, b]} into one row that holds the list
+            texts = texts.explode(ignore_index=isinstance(texts.iloc[0], list))
+        positions = [self._position(text) for text in texts]
         unfinished = [position for position in positions if not position.finished]
         with _searching:
             decisions = analyse(player, unfinished, 0, Workers(1))
             rows = [_row(position, None if position.finished else next(decisions)) for position in positions]
-        return pd.DataFrame(rows, index=frame.index, columns=SIGNATURE.outputs.input_names())
+        # As a column of strings, a missing move would be NaN, which JSON cannot hold.
+        answers = pd.DataFrame(rows, texts.index, SIGNATURE.outputs.input_names(), dtype=object)
+        return answers.astype({"value": float})
 
     def _position(self, text: object) -> Position:
         if not isinstance(text, str):

@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlencode
 
 from mlflow import active_run
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
-from PIL import Image
 
-from plyground.system.files import digest, digest_path
 from plyground.tracking.datasets import describe_dataset
 from plyground.tracking.flavor import write_flavor
 from plyground.tracking.store import Store
@@ -20,9 +19,9 @@ from plyground.tracking.system_metrics import CPU, read_system_metrics
 
 IDENTITY = "plyground.identity"
 MODEL_DIGEST = "plyground.model"
-PLOTS_DIGEST = "plyground.plots"
 BEST = "plyground.best"
 PARENT = "mlflow.parentRunId"
+DESCRIPTION = "mlflow.note.content"
 DVC_EXPERIMENT = "dvc.experiment"
 SETTING = "setting"
 """Equal for runs that differ in nothing but their seed, so that MLflow can group by it."""
@@ -130,17 +129,19 @@ class Mirror:
         if dataset := describe_dataset(path, root, context):
             self.client.log_inputs(self.run_id, [dataset])
 
-    def log_plots(self, folder: Path) -> None:
-        """Show a folder's PNG files among the run's charts. Plots that were drawn anew take the next step."""
-        plots = sorted(folder.glob("*.png"))
-        hashed = digest(*map(digest_path, plots))
-        last_step, _, last_hashed = self.run.data.tags.get(PLOTS_DIGEST, "-1").partition(" ")
-        if hashed != last_hashed:
-            step = int(last_step) + 1
-            for plot in plots:
-                with Image.open(plot) as image:
-                    self.client.log_image(self.run_id, image, key=f"plots/{plot.stem}", step=step, synchronous=True)
-            self.tag(PLOTS_DIGEST, f"{step} {hashed}")
+    def show_plots(self, folder: Path, artifacts: str) -> None:
+        """Show a folder's PNG files in the run's description, unless the user has written one.
+
+        The folder must be among the run's artifacts, inside `artifacts`. MLflow's image charts are no use here,
+        because they hide each image below a list of all the run's parameters.
+        """
+        images = []
+        for plot in sorted(folder.glob("*.png")):
+            query = urlencode({"path": f"{artifacts}/{folder.name}/{plot.name}", "run_uuid": self.run_id})
+            images.append(f"![{plot.stem}](get-artifact?{query})")
+        lines = self.run.data.tags.get(DESCRIPTION, "").splitlines()
+        if all(line.startswith("![") for line in lines):
+            self.tag(DESCRIPTION, "\n".join(images))
 
     def log_file(self, path: Path, folder: str) -> None:
         """Copy a file or a whole folder into a folder of the run's artifacts."""

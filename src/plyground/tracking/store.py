@@ -34,6 +34,10 @@ CLIENT_DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
 }
+SERVER_DEFAULTS = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    "MLFLOW_LOGGING_LEVEL": "CRITICAL",  # or it reports an error for each local artifact that a page shows
+}
 
 
 def _is_an_outage(error: BaseException | None) -> bool:
@@ -91,7 +95,7 @@ class Store:
             pass
         command = ["server", "--backend-store-uri", self.uri, "--host", "127.0.0.1", "--port", str(port)]
         command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]  # requests would scroll the links away
-        environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
+        environment = {**SERVER_DEFAULTS, **os.environ}
         return subprocess.call([sys.executable, "-m", "mlflow", *command], env=environment)
 
     def _create_database(self) -> None:

@@ -15,7 +15,6 @@ from plyground.system.console import say
 from plyground.system.databases import place_of
 from plyground.system.errors import UserError
 from plyground.system.files import read_json, write_json
-from plyground.tracking.mirror import PARENT
 from plyground.tracking.store import Store
 
 PORTS = range(5000, 5100)  # on macOS, AirPlay has 5000
@@ -49,12 +48,6 @@ def run_link(store: Store, run: Any) -> str | None:
     return _link(_address(store), f"experiments/{run.info.experiment_id}/runs/{run.info.run_id}")
 
 
-def children_link(store: Store, parent: Any) -> str | None:
-    """Return the address of the table of a run's child runs."""
-    children = f"tags.`{PARENT}` = '{parent.info.run_id}'"
-    return _link(_address(store), f"experiments/{parent.info.experiment_id}/runs", searchFilter=children)
-
-
 def comparison_link(store: Store, run_ids: Sequence[str]) -> str | None:
     """Return the address of the page that compares these runs, or None if there are fewer than two."""
     if len(run_ids) < 2:
@@ -74,7 +67,8 @@ def say_link(store: Store, subject: str, link: str | None) -> None:
 
 
 def _link(address: str | None, page: str, **query: str) -> str | None:
-    return address and f"{address}/#/{page}?{urlencode(query | TRAINING_VIEW)}"
+    """Return the address of a page. The comparison page reads `runs` only if it is first in the query."""
+    return address and f"{address}/#/{page}?{urlencode(query | TRAINING_VIEW, safe=',')}"
 
 
 def _address(store: Store) -> str | None:
