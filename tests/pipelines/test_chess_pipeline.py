@@ -66,6 +66,7 @@ def test_the_whole_chain_mixes_the_users_games_with_stockfishs(cli, chess, stock
     assert suggested.player.model == plyground.player(chess, "alphabeta:model=models:/chess@champion").model
     client, (run,) = mlflow_runs(empty_project)
     assert (run.info.status, len(steps_of(client, run, "train/validation_loss"))) == ("FINISHED", 10)
+    assert sorted(json.loads(one.dataset.profile)["num_rows"] for one in run.inputs.dataset_inputs) == [10, 12, 20]
     assert run.data.metrics["best/elo"] == json.loads((reports / "elo.json").read_text())["elo"]
 
     ran, run_stage = [], runner.run_stage

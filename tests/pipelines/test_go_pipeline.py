@@ -39,6 +39,7 @@ def test_the_whole_chain_from_gnu_gos_own_games(cli, gnugo, go9, empty_project, 
     assert plyground.player(go9, "policy:model=models:/go9@champion").model.digest == digests["cloned"]
     client, (run,) = mlflow_runs(empty_project)
     assert (run.info.status, steps_of(client, run, "distil/game_length")) == ("FINISHED", [1, 2])
+    assert {one.dataset.name for one in run.inputs.dataset_inputs} == {"data/go9/games", "data/go9/distil"}
     assert run.data.metrics.keys() >= {"gnugo/by_level", *(f"gnugo/{name}" for name in CHECKPOINTS)}
     assert {"report/ladder", "report/duels.json"} <= {
         item.path for item in client.list_artifacts(run.info.run_id, "report")

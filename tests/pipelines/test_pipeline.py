@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,9 @@ import psutil
 import pytest
 import safetensors.torch
 import torch
+from browser import chromium, visit
 from mlflow import MlflowClient
+from playwright.sync_api import expect
 from support import (
     OWN,
     REPOSITORY,
@@ -48,6 +51,7 @@ from plyground.system.seeds import derive_seed
 from plyground.system.workers import Workers
 from plyground.tracking.registry import Registry
 from plyground.tracking.store import Store
+from plyground.tracking.system_metrics import read_system_metrics
 
 pytestmark = pytest.mark.slow
 RESULTS = {"improvement", "choose", "report", "track", "finish"}
@@ -113,6 +117,21 @@ def test_the_mlflow_run_is_complete(finished):
         "report/plots/elo.png",
         "generations/g02/sample_games.txt",
     }
+    inputs = run.inputs.dataset_inputs
+    datasets = {
+        one.dataset.name: (one.tags[0].value, json.loads(one.dataset.profile).get("num_rows")) for one in inputs
+    }
+    assert datasets == {
+        "data/connect4/g01": ("training", 40),
+        "data/connect4/g02": ("training", 40),
+        "data/connect4/solved.csv": ("evaluation", None),
+    }
+    assert len(inputs) == len(datasets)
+    (samples,) = map(read_system_metrics, finished.glob("data/connect4/system_metrics/*"))
+    logged = client.get_metric_history(run.info.run_id, "system/cpu_utilization_percentage")
+    assert [(point.step, point.timestamp) for point in logged] == list(enumerate(sorted(samples))) != []
+    stored = [path for path in (finished / "mlruns" / "artifacts").rglob("*") if path.is_file()]
+    assert [path for path in stored if str(finished).encode() in path.read_bytes()] == []
 
 
 def test_models_load_by_uri_after_the_project_has_moved(project, connect4):
@@ -279,14 +298,33 @@ def test_sick_runs_get_their_warning_and_a_healthy_one_none(finished):
         assert words in warning
 
 
-def test_the_ui_serves_the_run_on_loopback(project):
+def test_the_printed_links_show_the_runs_their_comparison_and_their_plots(project, cli):
     port = free_port()
-    server = psutil.Popen([sys.executable, "-m", "plyground", "ui", "--port", str(port)], stderr=subprocess.DEVNULL)
-    address = f"http://127.0.0.1:{port}/api/2.0/mlflow/experiments/get-by-name?experiment_name=connect4"
+    command = [sys.executable, "-m", "plyground", "ui", "--port", str(port)]
+    server = psutil.Popen(command, stderr=subprocess.PIPE, text=True)
+
+    def last_link(text):
+        return re.findall(r"http://\S+", text)[-1]
+
     try:
-        assert json.loads(wait_until(lambda: answers(address)))["experiment"]["name"] == "connect4"
+        table = last_link(next(line for line in server.stderr if "http://" in line))
+        run = last_link(cli("run", *set_options(*TINY, "generations=1", "tracking.run_name=second", "seed=2"))[2])
+        (first,) = {one.info.run_name for one in mlflow_runs(project)[1]} - {"second"}
+        comparison = last_link(cli("compare", first, "second", "--games", 2, "--set=workers=1")[2])
+        assert all(link.startswith(f"http://127.0.0.1:{port}/#/") for link in (table, run, comparison))
+        wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"))
         sockets = [found for child in server.children(recursive=True) for found in child.net_connections()]
         assert {found.laddr.ip for found in sockets} == {"127.0.0.1"}
+        assert "is taken" in cli("ui", "--port", port)[2]
+        with chromium() as browser, visit(browser, table) as page:
+            for name in (first, "second"):
+                page.get_by_role("row").filter(has_text=name).get_by_role("checkbox").first.check()
+            page.get_by_role("button", name="Compare", exact=True).click()
+            expect(page.get_by_text("Comparing 2 Runs")).to_be_visible()
+            page.goto(run)
+            page.wait_for_function("document.querySelector('img[src*=\"elo.png\"]')?.naturalWidth > 0")
+            page.goto(comparison)
+            expect(page.get_by_text("Comparing 2 Runs")).to_be_visible()
     finally:
         kill_family(server)
 

@@ -8,6 +8,7 @@ import re
 import tarfile
 from pathlib import Path
 
+import mlflow
 import optuna
 import pytest
 from support import FIXTURES, mlflow_runs, shell, steps_of
@@ -57,6 +58,8 @@ def test_a_dvc_project_of_the_release_gets_one_more_generation(released, connect
     assert runner.run_pipeline(read_params(Path("params.yaml")), Path()) == 0
     assert plyground.player(connect4, "mcts:model=models:/connect4/1").model == first_best
     client, runs = mlflow_runs(project)
+    released_version = mlflow.pyfunc.load_model(client.get_model_version_download_uri("connect4", "1"))
+    assert released_version.predict(released_version.input_example)["move"][0] in set("1234567")
     assert {run.info.status for run in runs} == {"FINISHED"}
     assert sorted(filter(None, (steps_of(client, run, "evaluate/elo") for run in runs))) == [[0, 1], [0, 1, 2]]
     (study,) = (one for one in optuna.get_all_study_summaries("sqlite:///mlruns/optuna.db") if one.n_trials == 3)

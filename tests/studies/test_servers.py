@@ -87,8 +87,11 @@ def test_a_run_outlives_a_dead_server_and_sends_everything_later(mlflow_server, 
     Path("params.yaml").write_text(f"tracking: {{uri: '{mlflow_server}'}}")
     status, _, error = cli("run", *set_options(*TINY))
     assert (status, "self-play" in error) == (0, False)
+    assert f"{mlflow_server}/#/experiments/" in error
+    MlflowClient(mlflow_server, mlflow_server).copy_model_version("models:/connect4@champion", "copied")
     champion = plyground.player(connect4, "mcts:model=models:/connect4@champion").model
     assert champion == load_model(Path("models/connect4/best"), connect4)
+    assert plyground.player(connect4, "mcts:model=models:/copied/1").model == champion
 
 
 @pytest.mark.parametrize("key", ["sweep.storage", "tracking.uri"])

@@ -63,6 +63,8 @@ def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_proje
     assert plyground.player("connect4", extended["player"]).spec.c_puct == extended["best"]["evaluate.c_puct"]
     assert {run.info.status for run in (parent, *children)} == {"FINISHED"}
     assert "report/report.md" in {item.path for item in client.list_artifacts(parent.info.run_id, "report")}
+    assert "report%2Fplots%2Fpareto.png" in parent.data.tags["mlflow.note.content"]
+    assert "system/cpu_utilization_percentage" in parent.data.metrics
 
 
 def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails(sweep, cli, empty_project):

@@ -77,10 +77,10 @@ def ui(
     port: Annotated[int | None, Option(min=1, max=65535, help="By default 5000, or the next free one.")] = None,
 ) -> None:
     """Serve MLflow on 127.0.0.1, and print the address of this project's table of runs."""
-    from plyground.pipelines.store import project_store
+    from plyground.pipelines.store import project_experiment, project_store
     from plyground.tracking.ui import serve_ui
 
-    raise Exit(serve_ui(project_store(), port))
+    raise Exit(serve_ui(project_store(), port, project_experiment))
 
 
 def stage(name: str, argument: Annotated[str | None, Argument()] = None) -> None:

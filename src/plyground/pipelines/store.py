@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from plyground.games.game import Game
+from plyground.games.registry import load_game
 from plyground.models.folder import find_model
 from plyground.pipelines.layout import store_folder
 from plyground.pipelines.params import Params, PipelineParams
@@ -21,8 +22,17 @@ def project_store(params: PipelineParams | None = None) -> "Store":
     """The MLflow store of the project in the current folder."""
     from plyground.tracking.store import Store
 
-    params = params or (read_params(Path(PARAMS)) if Path(PARAMS).exists() else Params())
-    return Store(store_folder(Path()), params.tracking.uri)
+    return Store(store_folder(Path()), (params or _project_params()).tracking.uri)
+
+
+def project_experiment() -> str:
+    """The name of the MLflow experiment to which the project in the current folder sends its runs."""
+    params = _project_params()
+    return params.tracking.experiment or load_game(params.game).name
+
+
+def _project_params() -> PipelineParams:
+    return read_params(Path(PARAMS)) if Path(PARAMS).exists() else Params()
 
 
 def drop_receipts_of_lost_store(params: PipelineParams, root: Path) -> None:

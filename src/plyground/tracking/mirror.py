@@ -25,9 +25,17 @@ DESCRIPTION = "mlflow.note.content"
 DVC_EXPERIMENT = "dvc.experiment"
 SETTING = "setting"
 """Equal for runs that differ in nothing but their seed, so that MLflow can group by it."""
-EXPERIMENT_KIND = "mlflow.experimentKind"
-MODEL_TRAINING = "custom_model_development"
-"""MLflow opens an experiment of this kind on its table of runs."""
+
+
+def experiment_id(store: Store, client: Any, name: str) -> str:
+    """Return the id of the experiment of this name, which is created or restored if need be."""
+    name = store.experiment_name(name)
+    found = client.get_experiment_by_name(name)
+    if found is None:
+        return str(client.create_experiment(name, store.artifact_location()))
+    if found.lifecycle_stage == "deleted":
+        client.restore_experiment(found.experiment_id)
+    return str(found.experiment_id)
 
 
 class Mirror:
@@ -37,14 +45,7 @@ class Mirror:
         self.store = store
         self.client = client
         self.identity = identity
-        experiment = store.experiment_name(experiment)
-        found = client.get_experiment_by_name(experiment)
-        if found is not None and found.lifecycle_stage == "deleted":
-            client.restore_experiment(found.experiment_id)
-        location = store.artifact_location()
-        self.experiment_id = found.experiment_id if found else client.create_experiment(experiment, location)
-        if found is None or EXPERIMENT_KIND not in found.tags:
-            client.set_experiment_tag(self.experiment_id, EXPERIMENT_KIND, MODEL_TRAINING)
+        self.experiment_id = experiment_id(store, client, experiment)
         self.run: Any = None
         self.is_new = False
         """Whether `attach` had to start the run."""

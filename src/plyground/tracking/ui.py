@@ -3,7 +3,7 @@
 import json
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from plyground.system.console import say
 from plyground.system.databases import place_of
 from plyground.system.errors import UserError
 from plyground.system.files import read_json, write_json
+from plyground.tracking.mirror import experiment_id
 from plyground.tracking.store import Store
 
 PORTS = range(5000, 5100)  # on macOS, AirPlay has 5000
@@ -22,8 +23,11 @@ TRAINING_VIEW = {"workflowType": "machine_learning"}
 """Without this in its address, MLflow opens on its GenAI view, which shows no runs."""
 
 
-def serve_ui(store: Store, port: int | None = None) -> int:
-    """Print the address of each experiment's table of runs, and serve the store on loopback until it is interrupted."""
+def serve_ui(store: Store, port: int | None, first_experiment: Callable[[], str]) -> int:
+    """Print the address of each experiment's table of runs, and serve the store on loopback until it is interrupted.
+
+    If there is no run yet, `first_experiment` is asked for the name of the experiment in which the first will be.
+    """
     if store.is_server:
         raise UserError("This project's runs are on an MLflow server. Open the address in tracking.uri instead.")
     if port and not _is_free(port):
@@ -33,13 +37,12 @@ def serve_ui(store: Store, port: int | None = None) -> int:
         raise UserError(f"The ports from {PORTS[0]} to {PORTS[-1]} are all taken. Name another with --port.")
     with store.open() as client:
         experiments = _experiments_with_runs(client)
+        experiments = experiments or [client.get_experiment(experiment_id(store, client, first_experiment()))]
     this = psutil.Process()
     write_json(_port_file(store), {"port": port, "pid": this.pid, "started": this.create_time()})
     say("Starting MLflow, which takes a few seconds. Ctrl-C stops it.")
     for experiment in experiments:
         say(f"The runs of {experiment.name}: {_link(_local(port), f'experiments/{experiment.experiment_id}/runs')}")
-    if not experiments:
-        say(f"This project has no runs yet. They will be listed at {_link(_local(port), 'experiments')}")
     return store.serve(port)
 
 
