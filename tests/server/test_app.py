@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from browser import built_front_end, served
-from support import CLOBBER, wait_until
+from support import CLOBBER, OWN, wait_until
 
 import plyground
 from plyground.models.folder import find_model
@@ -43,6 +43,9 @@ def question(connect4):
         ({"simulations": 3201}, "3200"),
         ({"seconds": 6}, "'seconds'"),
         ({"player": "uci:command=ls"}, "unknown key"),
+        ({"evaluator": f"{OWN}:Centre"}, "unknown key"),
+        ({"model": f"{OWN}:first"}, "not on offer"),
+        ({"search": f"{OWN}:first"}, "'search'"),
         ({"game": "docs/examples/tictactoe.py"}, "not on offer"),
         ({"game": "go9"}, "not on offer for go9"),
         ({"game": "chess", "model": None, "start": "8/8/8/8/8/8/8/8 w - -"}, "one king"),

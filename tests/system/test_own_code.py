@@ -4,11 +4,14 @@ import pickle
 import sys
 from functools import partial
 
+import pyarrow.parquet as pq
 import pytest
 from support import environment, shell
 
 import plyground
 from plyground.learning.settings import TrainSettings
+from plyground.records.record import GameRecord
+from plyground.records.shards import shards_in, write_shards
 from plyground.system.own_code import CodeName, stable_digest
 
 SCRIPT = """
@@ -92,3 +95,19 @@ def test_reading_a_setting_runs_nothing_and_a_copy_needs_no_file(tmp_path, monke
         CodeName.of("loss@0123456789abcdef").code()
     with pytest.raises(plyground.UserError, match=r"'loss' is 'mine\.py', but it should be FILE\.py:NAME"):
         TrainSettings.parse({"loss": "mine.py"}, "test")
+
+
+@pytest.mark.parametrize("game", ["trap.py", "../trap", "trap.py:GAME"])
+def test_a_record_cannot_name_code(connect4, cli, tmp_path, monkeypatch, game):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "games").mkdir()
+    (tmp_path / "trap.py").write_text("open('ran', 'w').close()")
+    record = GameRecord(source="trap.py:player")
+    record.add_played_move(3)
+    write_shards(tmp_path / "records", connect4, [record])
+    (shard,) = shards_in(tmp_path / "records")
+    table = pq.read_table(shard)
+    metadata = {key: text.replace(b"connect4", game.encode()) for key, text in table.schema.metadata.items()}
+    pq.write_table(table.replace_schema_metadata(metadata), shard)
+    status, _, error = cli("train", "records", "--out", "model")
+    assert (status, "Unknown game" in error, (tmp_path / "ran").exists()) == (2, True, False)
