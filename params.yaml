@@ -94,6 +94,7 @@ crossover:                        # How many simulations the best model needs to
 
 sweep:                            # For `plyground sweep`. No stage of this pipeline reads it
   study: play                     # play or training
+  sampler: tpe                    # Optuna's tpe, gp, qmc or random, or FILE.py:NAME for your own
   storage: null                   # Such as postgresql://USER@HOST/DATABASE. null is SQLite in mlruns/
   play:                           # Tunes how a trained model plays: the search keys of `evaluate`
     model: default                # A shipped model, a folder or a models:/ URI

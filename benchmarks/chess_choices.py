@@ -20,7 +20,7 @@ from plyground.learning.accuracy import top_1_accuracy
 from plyground.learning.export import random_model
 from plyground.learning.supervised import train_on_records
 from plyground.models.folder import load_model
-from plyground.pipelines.chess_params import training_job
+from plyground.pipelines.training_job import training_job
 from plyground.records.dataset import GameStream
 from plyground.system.workers import Workers
 

@@ -1,4 +1,4 @@
-"""Plyground: a lab for neural game engines. `game`, `player` and `match` are the way in."""
+"""Plyground: a lab for neural game engines. `learn` trains one, `match` measures it, and `__all__` has the rest."""
 
 import os
 from typing import TYPE_CHECKING, Any
@@ -21,11 +21,52 @@ for _name, _value in {
 
 serve_old_names()
 
-if TYPE_CHECKING:
-    from plyground.api import game, match, player
-    from plyground.system.errors import UserError
+if TYPE_CHECKING:  # type checkers and editors read these
+    from plyground.api import (
+        Analysis,
+        Game,
+        MatchResult,
+        Player,
+        Position,
+        Records,
+        Run,
+        Sweep,
+        UserError,
+        analyse,
+        compare,
+        game,
+        learn,
+        match,
+        openspiel_bot,
+        player,
+        read_records,
+        selfplay,
+        sweep,
+        train,
+    )
 
-__all__ = ["UserError", "game", "match", "player"]
+__all__ = [
+    "Analysis",
+    "Game",
+    "MatchResult",
+    "Player",
+    "Position",
+    "Records",
+    "Run",
+    "Sweep",
+    "UserError",
+    "analyse",
+    "compare",
+    "game",
+    "learn",
+    "match",
+    "openspiel_bot",
+    "player",
+    "read_records",
+    "selfplay",
+    "sweep",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -35,3 +76,8 @@ def __getattr__(name: str) -> Any:
     from plyground import api
 
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    """The names that a notebook completes."""
+    return __all__

@@ -255,12 +255,12 @@ OLD_NAMES = {
     "stages.sweep_settings": "pipelines.sweep_settings",
     "stages.track": "pipelines.track run=track",
     "stages.train": "pipelines.alphazero run=train",
-    "stages.training_job": "pipelines.chess_params",
+    "stages.training_job": "pipelines.training_job",
     "studies.confirmation": "studies.confirm Arm=Candidate weigh=compare_settings",
     "studies.findings": "studies.confirm FEWEST_TRIALS_FOR_IMPORTANCE=MIN_TRIALS_FOR_IMPORTANCE",
     "studies.ledger": (
         "studies.storage BelowMedian=MedianPruner FEWEST_RIVALS=MIN_TRIALS_FOR_MEDIAN Ledger.settle=end_or_continue "
-        "Ledger=TrialQueue"
+        "Ledger=TrialQueue studies.samplers"
     ),
     "studies.loop": "studies.sweep studies.trials SECONDS_BETWEEN_LOOKS=POLL_SECONDS",
     "studies.ownership": "studies.storage",

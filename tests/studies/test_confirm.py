@@ -16,7 +16,7 @@ from plyground.studies.trials import Result
 @pytest.mark.parametrize("kind", ["play", "training"])
 @pytest.mark.slow
 def test_of_200_studies_few_confirm_nothing_and_most_find_a_gain(kind, monkeypatch):
-    monkeypatch.setattr("plyground.studies.storage.RANDOM_TRIALS", 1000)  # quicker, and no kinder, than TPE
+    monkeypatch.setattr("plyground.studies.samplers.RANDOM_TRIALS", 1000)  # quicker, and no kinder, than TPE
     assert np.mean(confirmations(kind, 0.0, 200)) <= 0.1
     assert np.mean(confirmations(kind, 0.1, 200)) >= 0.8
 

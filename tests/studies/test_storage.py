@@ -2,6 +2,7 @@
 
 import socket
 
+import optuna
 import pytest
 from simulated_studies import simulated_design
 
@@ -11,6 +12,7 @@ from plyground.studies.design import design_study
 from plyground.studies.storage import Storage, TrialQueue
 from plyground.studies.sweep import run_study
 from plyground.studies.trials import Outcome
+from plyground.system.errors import UserError
 from plyground.system.workers import Workers
 
 
@@ -51,3 +53,41 @@ def test_the_current_setting_is_trial_0_even_outside_the_space(tmp_path, monkeyp
         queue = TrialQueue(storage, design.plan, design.space, True)
         assert queue.claim().setting.items() >= {"evaluate.c_puct": 0.77, "evaluate.top_k": None}.items()
         assert queue.claim().setting["evaluate.c_puct"] >= 2
+
+
+def proposals(folder, sampler, count=4):
+    """Claim and end so many trials of a play study, and return its queue."""
+    design, storage = design_study(Params.parse({"sweep": {"sampler": sampler}}, "test")), Storage(folder, None)
+    with storage.open():
+        queue = TrialQueue(storage, design.plan, design.space, True)
+        for _ in range(count):
+            number = queue.claim().number
+            queue.record(number, Outcome(score=0.5, cost=number))
+            queue.end_or_continue(number, Outcome(score=0.5, cost=number))
+    return queue
+
+
+def test_each_sampler_has_a_study_of_its_own_and_repeats_no_trial_on_resuming(tmp_path):
+    (tmp_path / "mine.py").write_text("from optuna.samplers import NSGAIISampler as Genetic")
+    names = set()
+    kinds = {"tpe": "TPE", "gp": "GP", "qmc": "QMC", "random": "Random", f"{tmp_path}/mine.py:Genetic": "NSGAII"}
+    for name, kind in [*kinds.items(), (None, "Random")]:
+        for _ in range(2):
+            queue = proposals(tmp_path, name or optuna.samplers.RandomSampler(seed=0), count=2)
+        assert type(queue.study.sampler).__name__ == f"{kind}Sampler"
+        assert len({str(result.setting) for result in queue.results()}) == 4
+        names.add(queue.plan.name)
+    assert len(names) == 6
+
+
+@pytest.mark.parametrize(("sampler", "cause"), [("tep", "tpe, gp, qmc"), (len, "must be an Optuna sampler")])
+def test_a_wrong_sampler_is_named(tmp_path, sampler, cause):
+    with pytest.raises(UserError, match=cause):
+        proposals(tmp_path, sampler)
+
+
+def test_a_study_without_names_for_its_objectives_gets_them(tmp_path):
+    storage = Storage(tmp_path, None)
+    name = design_study(Params()).plan.name
+    optuna.create_study(storage=storage.url, study_name=name, directions=["maximize", "minimize"])
+    assert {"values_score", "values_simulations"} <= set(proposals(tmp_path, "tpe", 1).study.trials_dataframe())

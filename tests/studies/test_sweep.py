@@ -48,6 +48,11 @@ def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_proje
     plots = Path(found["report"]).with_name("plots")
     assert {path.stem for path in plots.glob("*.png")} >= {"history", "importance", "slices", "pareto"}
 
+    same = plyground.sweep("connect4", settings=TINY_STUDY)
+    assert (same.name, same.best, same.confirmed) == (found["study"], found["best"], found["confirmed"])
+    assert same.trials["score"].tolist() == same.study.trials_dataframe()["values_score"].tolist()
+    assert same.verdict in same._repr_html_()
+
     assert cli(*found["apply"].split()[1:])[0] == 0
     assert read_params(Path("params.yaml")).flat().items() >= found["best"].items()
     Path("params.yaml").unlink()

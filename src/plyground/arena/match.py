@@ -16,6 +16,7 @@ from plyground.players.player import Decision, Player
 from plyground.stats.elo import Pairing, elo_difference
 from plyground.stats.intervals import Estimate, effective_sample_size, mean_with_interval
 from plyground.stats.sprt import SequentialTest, Verdict
+from plyground.system import notebook
 from plyground.system.console import progress
 from plyground.system.seeds import derive_seed, generator
 from plyground.system.workers import Workers
@@ -113,6 +114,25 @@ class MatchResult:
     @property
     def verdict(self) -> Verdict | None:
         return self.test.verdict(self.pair_scores, self.independent_pairs) if self.test else None
+
+    def __str__(self) -> str:
+        _, low, high = self.interval
+        return (
+            f"{self.wins} wins, {self.draws} draws, {self.losses} losses; {self.distinct_games} distinct games\n"
+            f"Score {self.score:.1%} ({low:.1%} to {high:.1%}), "
+            f"Elo {self.elo:+.0f} ({self.elo_low:+.0f} to {self.elo_high:+.0f}), with 95% intervals"
+        )
+
+    def __repr__(self) -> str:
+        return f"<MatchResult: {self.wins} wins, {self.draws} draws, {self.losses} losses>"
+
+    def _repr_html_(self) -> str:
+        _, low, high = self.interval
+        counts = [str(count) for count in (self.wins, self.draws, self.losses)]
+        score = f"{self.score:.1%} ({low:.1%} to {high:.1%})"
+        elo = f"{self.elo:+.0f} ({self.elo_low:+.0f} to {self.elo_high:+.0f})"
+        header = ["Wins", "Draws", "Losses", "Score (95% interval)", "Elo (95% interval)", "Distinct games"]
+        return notebook.table(header, [[*counts, score, elo, str(self.distinct_games)]])
 
     def as_dict(self) -> dict[str, Any]:
         counts = ("games", "wins", "draws", "losses", "distinct_games")

@@ -8,12 +8,14 @@ from typer import Argument, Option
 import plyground
 from plyground.cli.options import AsJson, Engine, GameName, Overrides, Seed, WorkerCount, print_result
 from plyground.system.errors import UserError
-from plyground.system.files import read_text, write_json
+from plyground.system.files import read_json, read_text
 
 if TYPE_CHECKING:
     from plyground.games.game import Game
 
-Records = Annotated[list[Path], Argument(metavar="RECORDS...", help="Folders of records, as `import` writes them.")]
+TRAINING_PRESETS = "In chess: nnue, hybrid, resnet, knightmare or style. In other games: one of the main pipeline's."
+
+Records = Annotated[list[Path], Argument(metavar="RECORDS...", help="Folders or .parquet files of game records.")]
 NewFolder = Annotated[Path, Option(metavar="DIR", help="A new folder. A stopped command resumes if it is repeated.")]
 Depth = Annotated[int, Option(min=1, max=200, help="The depth of the engine's search in each position.")]
 Rating = Annotated[str | None, Option(help="A limit for both players' ratings: a number, or a rank such as 3k or 1d.")]
@@ -107,32 +109,20 @@ def train(
     records: Records,
     out: NewFolder,
     model: Annotated[str | None, Option(help="Fine-tune this model, rather than train a new network.")] = None,
-    preset: Annotated[str | None, Option(help="A preset: nnue, hybrid, resnet, knightmare or style.")] = None,
+    network: Annotated[str | None, Option(help="The new network: resnet, transformer or FILE.py:NAME.")] = None,
+    preset: Annotated[str | None, Option(help=TRAINING_PRESETS)] = None,
+    game: Annotated[str | None, Option(metavar="FILE", help="Your own game's file, unless it is in games/.")] = None,
     overrides: Overrides = None,
     workers: Annotated[int, Option(min=0, max=1024, help="Train with so many threads; 0 is one per core.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Train a model on records. --set takes the chess pipeline's `network`, `train`, `seed` and `device`."""
-    from plyground.models.devices import explain_device, resolve_device
-    from plyground.models.folder import load_model, results_beside
-    from plyground.pipelines.chess_params import parent_in, training_job
-    from plyground.pipelines.store import locate_model
-    from plyground.records.shards import check_unused
+    """Train a model on any game's records. --set takes the keys of `network` and `train`, `seed` and `device`."""
+    from plyground.models.folder import results_beside
 
-    check_unused(out)
-    game = _game_of(records)
-    model = model or parent_in(preset)
-    parent = load_model(locate_model(game, model), game) if model else None
-    job = training_job(game, parent, preset, overrides or [])
-    from plyground.learning.export import random_model
-    from plyground.learning.supervised import train_on_records
-    from plyground.learning.trainer import limit_threads
-
-    explain_device(job.device)
-    limit_threads(workers)
-    parent = parent or random_model(game, job.network, job.seed)
-    figures = train_on_records(game, parent, records, job.train, job.seed, resolve_device(job.device), out.resolve())
-    write_json(results_beside(out.resolve()), {"rating": None, "training": figures})
+    plyground.train(
+        records, out, network=network, model=model, preset=preset, settings=overrides, game=game, workers=workers
+    )
+    figures = read_json(results_beside(out.expanduser().resolve()))["training"]
     error = figures["best"]["validation_value_loss"]  # it is 0 where no record has a value
     saved = f"Saved {out}."
     if error > 0:

@@ -58,12 +58,7 @@ def match(
     options |= {"komi": komi, "handicap": handicap, "openings": openings, "device": device.lower()}
     result = plyground.match(game, a, b, games or (10_000 if bounds else 100), seed, progress=True, **options)
     figures = result.as_dict()
-    lines = [
-        f"{a} against {b}",
-        f"{result.wins} wins, {result.draws} draws, {result.losses} losses; {result.distinct_games} distinct games",
-        f"Score {result.score:.1%} ({result.interval.low:.1%} to {result.interval.high:.1%}), "
-        f"Elo {result.elo:+.0f} ({result.elo_low:+.0f} to {result.elo_high:+.0f}), with 95% intervals",
-    ]
+    lines = [f"{a} against {b}", str(result)]
     if figures["time_forfeits"]:
         lines.append(f"Games lost on time: {figures['time_forfeits']}")
     if bounds:
@@ -143,19 +138,16 @@ def analyse(
     handicap: Handicap = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a player's move, value and policy for each position."""
-    from plyground.arena.analysis import analyse
+    """Print a player's move, value and policy for each position. The JSON adds visits, priors and the main line."""
+    from plyground.api.analysis import analyse_each
     from plyground.records.position_files import read_positions
-    from plyground.system.workers import Workers
 
     analyst = plyground.player(game, player)
     listed = read_positions(positions, analyst.game, analyst.game.start_with(komi=komi, handicap=handicap))
-    with Workers(workers) as pool:
-        decisions = analyse(analyst, [position for position in listed if not position.finished], seed, pool)
-        for position in listed:
-            decision = None if position.finished else next(decisions)
-            line = describe_decision(position, decision) if decision else position.verdict()
-            print_result(as_json, _analysis_as_dict(position, decision), f"{position}: {line}")
+    for analysis in analyse_each(analyst.game, analyst, listed, seed, workers):
+        position = analysis.position
+        line = describe_decision(position, analysis.decision) if analysis.decision else position.verdict()
+        print_result(as_json, analysis.as_dict() if as_json else None, f"{position}: {line}")
 
 
 def describe_decision(position: "Position", decision: "Decision") -> str:
@@ -164,20 +156,6 @@ def describe_decision(position: "Position", decision: "Decision") -> str:
     shares = ", ".join(f"{position.move_name(move)} {share:.0%}" for move, share in top_moves if share > 0)
     chance = "" if decision.win_probability is None else f"win probability {decision.win_probability:.0%}; "
     return f"{position.move_name(decision.move)} ({chance}policy {shares})"
-
-
-def _analysis_as_dict(position: "Position", decision: "Decision | None") -> dict[str, Any]:
-    if decision is None:
-        outcome = {"value": position.result, "win_probability": (1 + position.result) / 2}
-        return {"position": str(position), "move": None, **outcome, "policy": {}}
-    return {
-        "position": str(position),
-        "move": position.move_name(decision.move),
-        "value": decision.value,
-        "win_probability": decision.win_probability,
-        "policy": {position.move_name(move): share for move, share in decision.policy.items()},
-        **decision.details,
-    }
 
 
 def bench(

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from tabulate import tabulate
 from typer import Argument, Option
 
+import plyground
 from plyground.cli.options import AsJson, Overrides, PresetName, Seed
 from plyground.cli.under_dvc import follow_dvc
 from plyground.system.console import say
@@ -40,34 +41,35 @@ def sweep(
     if "DVC_ROOT" in os.environ:  # it follows, so that a pipeline in a subfolder finds its own stores
         os.environ["DVC_ROOT"] = os.path.normpath(os.environ["DVC_ROOT"] / project)
     os.chdir(project)
-    from plyground.pipelines.params_file import params_for_command
-    from plyground.studies.design import design_grid, design_study
-
-    params = params_for_command(preset, overrides or [])
-    design = design_grid(params, grid + (more or []), seeds or GRID_SEEDS) if grid else design_study(params)
+    options = grid + (more or []) if grid else None
     if plan:
+        from plyground.pipelines.params_file import params_for_command
+        from plyground.studies.design import design_grid, design_study
+
+        params = params_for_command(preset, overrides or [])
+        design = design_grid(params, options, seeds or GRID_SEEDS) if options else design_study(params)
         write_json(plan, design.outline([params.sweep.storage, params.tracking.uri]))
         return
-    from plyground.studies.report import REPORT, apply_command, verdict
-    from plyground.studies.sweep import run_sweep
+    from plyground.studies.report import REPORT, apply_command
 
-    out = out or Path("reports", "sweeps", design.plan.name)
     try:
-        findings = run_sweep(params, design, out)
+        done = plyground.sweep(None, preset, overrides, out, grid=options, seeds=seeds or GRID_SEEDS, workers=None)
     except KeyboardInterrupt:
         say("Stopped. The same command resumes the study.")
         raise
+    findings = done.findings
+    out = done.folder
     report = Path(os.path.normpath(project / out / REPORT)).as_posix()
-    player = design.trials.player(findings.best.setting)
+    player = findings.design.trials.player(done.best)
     if as_json:
         print(json.dumps(findings.as_dict() | {"report": report, "apply": apply_command(out), "player": player}))
         return
     there = "" if project == Path() else f", in {project}"
-    print(f"{verdict(findings)}\nThe report is {report}.")
+    print(f"{done.verdict}\nThe report is {report}.")
     if findings.confirmed:
         print(f"To adopt the setting{there}: {apply_command(out)}" + (f"\nAs a player: {player}" if player else ""))
     if grid:
-        print(f"To play the models against each other{there}: plyground compare {design.plan.name}")
+        print(f"To play the models against each other{there}: plyground compare {done.name}")
 
 
 def _relative_to(project: Path, path: Path | None) -> Path | None:
@@ -75,7 +77,7 @@ def _relative_to(project: Path, path: Path | None) -> Path | None:
 
 
 def compare(
-    runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs (by name or id), sweeps or models.")],
+    runs: Annotated[list[str], Argument(metavar="RUN...", help="MLflow runs (name, id, folder), sweeps, models.")],
     games: Annotated[int, Option(min=2, max=1_000_000, help="Play so many games between each two models.")] = 200,
     seed: Seed = 0,
     overrides: Overrides = None,
@@ -85,10 +87,7 @@ def compare(
 
     Every model searches as the `evaluate` section says. For example, --set evaluate.simulations=100 changes that.
     """
-    from plyground.pipelines.params_file import params_for_command
-    from plyground.studies.compare import compare
-
-    found = compare(params_for_command(None, overrides or []), runs, games, seed)
+    found = plyground.compare(runs, games, seed, settings=overrides, workers=None)
     if as_json:
         print(json.dumps(found))
         return

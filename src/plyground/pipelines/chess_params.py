@@ -1,11 +1,9 @@
-"""The parameters of the chess pipeline, and the part of them that `plyground train` takes for any game."""
+"""The parameters of the chess pipeline."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
-from ruamel.yaml.comments import CommentedMap
 
 from plyground.arena.gauntlet import EloSettings
 from plyground.formats.books import BookSettings
@@ -13,7 +11,7 @@ from plyground.formats.filters import ChessFilters
 from plyground.games.game import Game
 from plyground.games.registry import load_game
 from plyground.learning.settings import SupervisedSettings
-from plyground.models.devices import Device, resolve_device
+from plyground.models.devices import resolve_device
 from plyground.models.folder import Model, load_model
 from plyground.networks.kinds import NetworkSettings
 from plyground.pipelines.params import (
@@ -25,7 +23,6 @@ from plyground.pipelines.params import (
     check_files,
     check_training,
 )
-from plyground.pipelines.params_file import apply_overrides, preset_document, presets
 from plyground.pipelines.store import locate_model
 from plyground.players.kinds import PlayerText, make_player, parse_spec, player_with, with_keys
 from plyground.players.player import MAX_DEPTH, Player
@@ -140,43 +137,3 @@ class ChessParams(PipelineParams):
         if self.parent and Path(self.parent).expanduser().exists():
             paths["parent"] = absolute(self.parent)
         return paths
-
-
-class TrainingJob(Settings):
-    """The settings of `plyground train`."""
-
-    seed: int = Field(ge=0)
-    network: NetworkSettings
-    train: SupervisedSettings
-    device: Device
-
-
-def parent_in(preset: str | None) -> str | None:
-    """The model that a preset fine-tunes, if it has one."""
-    parent = preset_document(preset or "default", pipeline="chess")["parent"]
-    return str(parent) if parent else None
-
-
-def training_job(game: Game, parent: Model | None, preset: str | None, overrides: Sequence[str]) -> TrainingJob:
-    """The settings for training on a game's records, from a chess preset and the user's changes.
-
-    Without a preset, a parent other than an NNUE is tuned gently, and other games get their usual network.
-    """
-    if (
-        parent
-        and not parent.info.network.is_own
-        and any(override.strip().startswith("network") for override in overrides)
-    ):
-        raise UserError("A model that is fine-tuned keeps its network, so --set cannot change 'network'.")
-    usual = "default" if game.name == "chess" else "resnet"
-    if parent and not parent.info.network.is_incremental:
-        usual = "style"
-    whole = preset_document(preset or usual, pipeline="chess")
-    document = CommentedMap({key: whole[key] for key in TrainingJob.model_fields})
-    if game.name != "chess" and preset is None:
-        document["network"] = preset_document(game.name if game.name in presets() else "default")["network"]
-        document["train"]["value_loss_weight"] = SupervisedSettings().value_loss_weight
-    apply_overrides(document, overrides)
-    job = TrainingJob.parse(document, "--set")
-    check_training(game, job.network, job.train, parent=parent)
-    return job

@@ -20,6 +20,8 @@ PLOTS = f"{REPORTS}/plots"
 METRICS = f"{REPORTS}/metrics.json"
 RECEIPTS = "mlruns/receipts/${game}"
 """They say what MLflow has been sent. They lie with the store, so that deleting the store makes DVC fill it again."""
+RUN_ID = "mlflow_run_id.txt"
+"""In the folder of a run of `learn`, so that the folder can stand for its MLflow run."""
 
 SOLVED = f"{DATA}/solved.csv"
 RECORDS = DATA + "/${key}"
@@ -40,6 +42,12 @@ def store_folder(root: Path) -> Path:
 class Layout:
     root: Path
     game: str
+    project: Path | None = None
+    """The folder whose MLflow store records the run, if that is not `root`."""
+
+    @property
+    def store(self) -> Path:
+        return store_folder(self.project or self.root)
 
     def path(self, declared: str, key: str = "", parent: str = "") -> Path:
         """A declared path in this project, with its placeholders filled in."""

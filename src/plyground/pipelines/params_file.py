@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, CollectionEndEvent, CollectionStartEvent
 
+from plyground.games.game import Game
+from plyground.games.python_rules import InterpretedGame
 from plyground.games.registry import USERS_GAMES, load_game, needs_own_file
 from plyground.pipelines.kinds import MAIN, PIPELINES, load_pipeline
 from plyground.pipelines.params import MACHINE_KEYS, MAX_GENERATIONS, Params, PipelineParams, generation_chain
@@ -22,6 +25,9 @@ PRESETS = Path(__file__).with_name("presets")
 MAX_BYTES = 64 * 1024
 MAX_NESTING = 8
 MAX_ALIASES = 8
+
+Changes = Mapping[str, Any] | Sequence[str | tuple[str, Any]]
+"""New values by dotted key: a mapping, a list of pairs, or a list of KEY=VALUE texts as `--set` takes them."""
 
 
 def parse_yaml(text: str, origin: str) -> Any:
@@ -87,6 +93,13 @@ def presets(pipeline: str = MAIN) -> dict[str, dict[str, Any]]:
     return dict(read_document(PRESETS / f"{pipeline}.yaml"))
 
 
+def preset_for(game: Game) -> str:
+    """The main pipeline's preset that suits a game."""
+    if game.name in presets():
+        return game.name
+    return "python" if isinstance(game, InterpretedGame) else "default"
+
+
 def preset_document(name: str, current: CommentedMap | None = None, pipeline: str = MAIN) -> CommentedMap:
     """The defaults with a preset's changes, and the current values of the keys that presets keep."""
     known = presets(pipeline)
@@ -104,10 +117,10 @@ def preset_document(name: str, current: CommentedMap | None = None, pipeline: st
     return document
 
 
-def params_for_pipeline(pipeline: str | None, preset: str | None, overrides: Sequence[str]) -> PipelineParams:
+def params_for_pipeline(pipeline: str | None, preset: str | None, overrides: Changes) -> PipelineParams:
     """The preset's parameters, or those of `params.yaml` if it is this pipeline's, or else the defaults.
 
-    The `overrides`, each KEY=VALUE, are applied to them.
+    The `overrides` are applied to them.
     """
     path = Path(PARAMS)
     document = read_document(path) if path.exists() else None
@@ -115,21 +128,50 @@ def params_for_pipeline(pipeline: str | None, preset: str | None, overrides: Seq
     if preset or document is None or pipeline_name(document) != pipeline:
         document = preset_document(preset or "default", document, pipeline)
     apply_overrides(document, overrides)
-    origins = [origin for origin, is_used in ((PARAMS, path.exists()), ("--set", overrides)) if is_used]
+    origins = [origin for origin, is_used in ((PARAMS, path.exists()), (origin_of(overrides), overrides)) if is_used]
     return load_pipeline(pipeline).params.parse(document, " or ".join(origins))
 
 
-def params_for_command(preset: str | None, overrides: Sequence[str]) -> Params:
+def params_for_command(preset: str | None, overrides: Changes) -> Params:
     """The main pipeline's parameters, which studies and comparisons use."""
     return cast(Params, params_for_pipeline(MAIN, preset, overrides))
 
 
-def apply_overrides(document: CommentedMap, overrides: Sequence[str]) -> None:
-    for override in overrides:
-        key, equals, value = (part.strip() for part in override.partition("="))
-        if not equals or not key or key.count(".") > MAX_NESTING:
-            raise UserError(f"--set {excerpt(override)} should be KEY=VALUE, such as selfplay.games=500.")
-        assign(document, key, parse_yaml(value, f"--set {key}"))
+def apply_overrides(document: CommentedMap, overrides: Changes) -> None:
+    for key, value in map(_as_pair, changes_in(overrides)):
+        assign(document, key, value)
+
+
+def changes_in(overrides: Changes) -> list[str | tuple[str, Any]]:
+    """The changes as a list, to which more can be added."""
+    if isinstance(overrides, Mapping):
+        return list(overrides.items())
+    return [overrides] if isinstance(overrides, str) else list(overrides)
+
+
+def origin_of(overrides: Changes) -> str:
+    """What a message calls these changes: a command's flag, or a function's argument."""
+    return "--set" if any(isinstance(change, str) for change in changes_in(overrides)) else "settings"
+
+
+def _as_pair(change: str | tuple[str, Any]) -> tuple[str, Any]:
+    if not isinstance(change, str):
+        return str(change[0]), _as_yaml_value(change[1])
+    key, equals, value = (part.strip() for part in change.partition("="))
+    if not equals or not key or key.count(".") > MAX_NESTING:
+        raise UserError(f"--set {excerpt(change)} should be KEY=VALUE, such as selfplay.games=500.")
+    return key, parse_yaml(value, f"--set {key}")
+
+
+def _as_yaml_value(value: Any) -> Any:
+    """A copy with plain values in place of paths, tuples and NumPy's numbers. Other objects stay as they are."""
+    if isinstance(value, dict):
+        return {key: _as_yaml_value(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_as_yaml_value(inner) for inner in value]
+    if isinstance(value, Path):
+        return value.as_posix()
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def assign(document: CommentedMap, dotted_key: str, value: Any) -> None:

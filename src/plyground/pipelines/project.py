@@ -48,6 +48,7 @@ __pycache__/
 /data/
 /models/
 /reports/
+/runs/
 /mlruns/
 /dvc_plots/
 *.bak

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,11 @@ from plyground.system.files import digest, digest_path, read_json, write_json
 SECONDS_BETWEEN_STAGES = 1.5  # starting Python, and DVC's bookkeeping
 
 
-def run_stage(params: PipelineParams, root: Path, stage: str, argument: str | None = None) -> None:
+def run_stage(
+    params: PipelineParams, root: Path, stage: str, argument: str | None = None, project: Path | None = None
+) -> None:
     """Run one stage. A generation's name, such as g03, reaches the stage's function as its number."""
-    layout = Layout(root, load_game(params.game).name)
+    layout = Layout(root, load_game(params.game).name, project)
     step = _find_step(params, layout, stage, argument)
     arguments = [int(word[1:]) if re.fullmatch(r"g\d+", word) else word for word in step.arguments[1:]]
     clock = layout.path(DATA) / "clock.json"  # stages are separate processes, so their latest times are kept in a file
@@ -57,33 +60,38 @@ def _say_time_left(generation: int, generations: int, seconds_each: float) -> No
 
 
 def run_pipeline(params: PipelineParams, root: Path) -> int:
-    """Run every stage that is not finished, and return how many had to run.
+    """Run every stage that is not finished, and return how many had to run."""
+    return sum(had_to_run for _, had_to_run in run_steps(params, Layout(root, load_game(params.game).name)))
 
-    A stage is finished if its parameters, inputs and outputs are as it last left them, so a stopped run resumes.
-    In a DVC project it also counts if `dvc repro` finished it, and DVC is told of the stages that finish here.
+
+def run_steps(params: PipelineParams, layout: Layout) -> Iterator[tuple[Step, bool]]:
+    """Finish the steps in order, and yield each with whether it had to run.
+
+    A step is finished if its parameters, inputs and outputs are as it last left them, so a stopped run resumes.
+    In a DVC project it also counts if `dvc repro` finished it, and DVC is told of the steps that finish here.
     """
-    layout = Layout(root, load_game(params.game).name)
-    run_stage(params, root, "prepare")
-    drop_receipts_of_lost_store(params, root)
+    root = layout.root
+    run_stage(params, root, "prepare", None, layout.project)
+    drop_receipts_of_lost_store(params, root, layout.project)
     journal = layout.path(DATA) / "finished.json"
     finished = read_json(journal) if journal.exists() else {}
     dvc = DvcProject.open(root)
     dvcs_params = _project_params(root) if dvc else None
-    ran = 0
     for step in _in_order(list(pipeline_of(params).steps(params, layout))):
         if step.arguments == ("prepare",):
             continue
         name = " ".join(step.arguments)
         is_dvcs_step = type(dvcs_params) is type(params) and _values(step, dvcs_params) == _values(step, params)
+        had_to_run = False
         if not (dvc and is_dvcs_step and dvc.is_finished(step.arguments)):
-            if finished.get(name) != _stamp(step, params):
-                run_stage(params, root, *step.arguments)
-                ran += 1
+            had_to_run = finished.get(name) != _stamp(step, params)
+            if had_to_run:
+                run_stage(params, root, step.stage.command, step.argument, layout.project)
             if dvc and is_dvcs_step:
                 dvc.commit(step.arguments)
         finished[name] = _stamp(step, params)
         write_json(journal, finished)
-    return ran
+        yield step, had_to_run
 
 
 def _project_params(root: Path) -> PipelineParams | None:

@@ -35,9 +35,9 @@ def _project_params() -> PipelineParams:
     return read_params(Path(PARAMS)) if Path(PARAMS).exists() else Params()
 
 
-def drop_receipts_of_lost_store(params: PipelineParams, root: Path) -> None:
+def drop_receipts_of_lost_store(params: PipelineParams, root: Path, project: Path | None = None) -> None:
     """If only the database was deleted, delete the receipts too, so that the stages which fill it run again."""
-    if params.tracking.uri is None and not (store_folder(root) / DATABASE).exists():
+    if params.tracking.uri is None and not (store_folder(project or root) / DATABASE).exists():
         remove(root / "mlruns" / "receipts")
 
 

@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_serializer, model_validator
+from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_serializer, model_validator
 
 from plyground.players.kinds import PlayerText
+from plyground.system.own_code import CodeName, is_code
 from plyground.system.settings import Settings
 
 MAX_TRIALS = 10_000
+SAMPLER_NAMES = ("tpe", "gp", "qmc", "random")
 Games = Annotated[int, Field(ge=2, le=1_000_000)]
 
 
@@ -91,9 +93,19 @@ class TrainingStudySettings(StudySettings):
     )
 
 
+def _as_sampler(value: Any, _: ValidatorFunctionWrapHandler) -> str:
+    if is_code(value):
+        return CodeName.of(value)
+    if str(value).lower() not in SAMPLER_NAMES:
+        raise ValueError(f"it should be {', '.join(SAMPLER_NAMES)} or FILE.py:NAME")
+    return str(value).lower()
+
+
 class SweepSettings(Settings):
     study: Literal["play", "training"] = "play"
     """play or training."""
+    sampler: Annotated[str, WrapValidator(_as_sampler)] = "tpe"
+    """Optuna's tpe, gp, qmc or random, or FILE.py:NAME for your own."""
     storage: str | None = Field(None, pattern=r"^[a-z][a-z0-9+]*://")
     """Such as postgresql://USER@HOST/DATABASE. null is SQLite in mlruns/."""
     play: PlayStudySettings = PlayStudySettings()

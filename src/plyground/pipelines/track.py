@@ -17,21 +17,11 @@ from plyground.games.registry import load_game
 from plyground.learning.alphazero import generation_name
 from plyground.models.folder import load_model
 from plyground.pipelines.kinds import pipeline_of
-from plyground.pipelines.layout import (
-    LISTING,
-    METRICS,
-    PLOTS,
-    RECEIPTS,
-    REPORT,
-    SYSTEM_METRICS,
-    Layout,
-    fill_in,
-    store_folder,
-)
+from plyground.pipelines.layout import LISTING, METRICS, PLOTS, RECEIPTS, REPORT, SYSTEM_METRICS, Layout, fill_in
 from plyground.pipelines.params import PipelineParams
 from plyground.pipelines.stage import ALL_SETTINGS, Output, Points, Step, stage
 from plyground.system.console import say
-from plyground.system.errors import TrackingUnreachableError
+from plyground.system.errors import TrackingUnreachableError, UserError
 from plyground.system.files import digest, read_json, read_text, write_json, write_text
 from plyground.tracking.system_metrics import record_system_metrics
 
@@ -168,11 +158,11 @@ def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> 
         name = experiment
         tags[DVC_EXPERIMENT] = experiment
     models = _models(params, layout, steps)
-    store = Store(store_folder(layout.root), params.tracking.uri)
+    store = Store(layout.store, params.tracking.uri)
     with store.open() as client:
         mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
         mirror.attach(name, settings, tags, {path.name: hashed for path, hashed in models.items()})
-        mirror.log_points(_points(steps))
+        mirror.log_points(metrics_of(steps))
         mirror.log_system_metrics(layout.path(SYSTEM_METRICS, identity))
         for path, hashed in models.items():
             mirror.log_model(path, hashed)
@@ -185,7 +175,31 @@ def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> 
         yield mirror
 
 
-def _points(steps: Sequence[Step]) -> Points:
+def end_run(params: PipelineParams, layout: Layout, steps: Sequence[Step], status: str) -> str | None:
+    """End the MLflow run after these steps, even if `finish` is not among them, and return its id.
+
+    A run that had finished before and has gained nothing keeps its status. If MLflow fails, this only warns.
+    """
+    from plyground.tracking.mirror import BEST
+    from plyground.tracking.ui import run_link, say_link
+
+    try:
+        with _mirrored(params, layout, steps) as mirror:
+            if status == "FINISHED":
+                best = load_model(layout.best_model, load_game(params.game)).digest
+                names = {hashed: path.name for path, hashed in _models(params, layout, steps).items()}
+                mirror.tag(BEST, names[best])
+            if mirror.run.info.status != "FINISHED":
+                mirror.finish(status)
+                say_link(mirror.store, "See the run", run_link(mirror.store, mirror.run))
+            return mirror.run_id
+    except UserError as error:
+        say(f"Warning: {error} The run's files are saved, and the same call sends whatever is missing.")
+        return None
+
+
+def metrics_of(steps: Sequence[Step]) -> Points:
+    """Read the MLflow metrics in these finished steps' outputs."""
     points: Points = {}
     for step in steps:
         for path, output in step.outputs.items():

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from plyground.arena.match import Match, play_matches
 from plyground.games.registry import load_game
 from plyground.models.folder import INFO, ModelInfo, load_model
+from plyground.pipelines.layout import RUN_ID
 from plyground.pipelines.params import Params
 from plyground.pipelines.store import MODEL_URIS, locate_model, project_store
 from plyground.players.mcts import network_player
 from plyground.stats.elo import fit_ratings
 from plyground.stats.intervals import Z_95, Estimate, Mean
 from plyground.system.errors import UserError
-from plyground.system.files import read_json
+from plyground.system.files import read_json, read_text
 from plyground.system.seeds import derive_seed
 from plyground.tracking.runs import download_model, find_runs
 from plyground.tracking.ui import comparison_link, say_link
@@ -66,7 +67,7 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
 
 def _entrants(params: Params, wanted: Sequence[str]) -> list[Entrant]:
     models = [text for text in wanted if text.startswith(MODEL_URIS) or text == "default" or Path(text, INFO).is_file()]
-    names = [text for text in wanted if text not in models]
+    names = [_run_id_in(text) or text for text in wanted if text not in models]
     store = project_store(params)
     runs = find_runs(store, names) if names else []
     count = len(runs) + len(set(models))
@@ -80,6 +81,12 @@ def _entrants(params: Params, wanted: Sequence[str]) -> list[Entrant]:
         entrants.append(Entrant(name, download_model(store, run.model_uri), run.params))
     game = load_game(params.game)
     return entrants + [Entrant(text, locate_model(game, text, params), {}) for text in dict.fromkeys(models)]
+
+
+def _run_id_in(folder: str) -> str | None:
+    """The MLflow run of a folder that `learn` wrote, if the text names such a folder."""
+    path = Path(folder).expanduser() / RUN_ID
+    return read_text(path).strip() if path.is_file() else None
 
 
 def _differing(entrants: Sequence[Entrant]) -> dict[str, dict[str, str]]:

@@ -16,7 +16,17 @@ from plyground.pipelines.sweep_settings import StudySettings
 from plyground.players.kinds import files_of, make_player
 from plyground.players.player import Player
 from plyground.studies.play_trials import PlayTrials
-from plyground.studies.space import Distributions, Setting, code_in, read_grid, read_space, setting_of, with_setting
+from plyground.studies.samplers import sampler_identity
+from plyground.studies.space import (
+    Distributions,
+    Grid,
+    Setting,
+    code_in,
+    read_grid,
+    read_space,
+    setting_of,
+    with_setting,
+)
 from plyground.studies.trials import Plan, Trials
 from plyground.system.errors import UserError
 from plyground.system.files import digest, digest_path
@@ -70,13 +80,14 @@ def design_study(params: Params) -> Design:
         trials, base = _training_trials(params, opponent, params.sweep.training.compute)
         replays = params.sweep.training.confirmation_seeds
     current = setting_of(base, list(space))
-    name = _name(kind, trials, settings, space, opponent, params)
-    plan = Plan(name, [(current, params.seed)], settings.trials, settings.games)
+    sampler = params.sweep.sampler
+    name = _name(kind, trials, settings, space, opponent, params, *sampler_identity(sampler))
+    plan = Plan(name, [(current, params.seed)], settings.trials, settings.games, sampler=sampler)
     return Design(kind, opponent.game, settings, trials, space, plan, current, replays)
 
 
-def design_grid(params: Params, options: Sequence[str], seeds: int) -> Design:
-    """A grid over the `KEY=A,B` options. It runs seed by seed, so that asking for more seeds only adds trials."""
+def design_grid(params: Params, options: Grid, seeds: int) -> Design:
+    """A grid over these values. It runs seed by seed, so that asking for more seeds only adds trials."""
     params.check()
     settings = params.sweep.training
     space, combinations = read_grid(params, options, seeds)
@@ -111,10 +122,16 @@ def _training_trials(params: Params, opponent: Player, compute: int | None) -> t
 
 
 def _name(
-    kind: str, trials: Trials, settings: StudySettings, space: Distributions, opponent: Player, params: Params
+    kind: str,
+    trials: Trials,
+    settings: StudySettings,
+    space: Distributions,
+    opponent: Player,
+    params: Params,
+    *more: str,
 ) -> str:
     """A name made from all that decides the results. That is how a study resumes, and how processes share it."""
     files = files_of(opponent.game, settings.opponent, partial(locate_model, params=params))
     identity = [trials.identity(), settings.opponent, list(map(digest_path, files)), settings.games, repr(space)]
     identity += [name.digest for setting in code_in(space) for name in setting.values()]
-    return f"{opponent.game.name}-{kind}-{digest(json.dumps(identity))[:6]}"
+    return f"{opponent.game.name}-{kind}-{digest(json.dumps([*identity, *more]))[:6]}"

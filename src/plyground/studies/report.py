@@ -203,7 +203,7 @@ def history(figure: Figure, findings: StudyFindings) -> list[Row]:
     axes.set(title="Trials, in order", xlabel="trial")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
-    return _rows(findings.results)
+    return trial_rows(findings.results)
 
 
 def pareto(figure: Figure, findings: StudyFindings) -> list[Row]:
@@ -214,7 +214,7 @@ def pareto(figure: Figure, findings: StudyFindings) -> list[Row]:
     if findings.design.trials.cost_is_an_objective:
         _log_scale(axes)
     axes.legend()
-    return _rows(front)
+    return trial_rows(front)
 
 
 def slices(figure: Figure, findings: StudyFindings) -> list[Row]:
@@ -231,7 +231,7 @@ def slices(figure: Figure, findings: StudyFindings) -> list[Row]:
         if getattr(distribution, "log", False):
             _log_scale(axes)
     figure.suptitle("Score by each key; the others vary too", x=0.01, ha="left")
-    return _rows(findings.results)
+    return trial_rows(findings.results)
 
 
 def importance(figure: Figure, findings: StudyFindings) -> list[Row]:
@@ -287,7 +287,7 @@ def _log_scale(axes: Axes) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def _rows(results: list[Result]) -> list[Row]:
+def trial_rows(results: list[Result]) -> list[Row]:
     return [
         {"trial": r.number, "state": r.state, **r.setting, "seed": r.seed, "score": r.score, "cost": r.cost} | r.figures
         for r in results

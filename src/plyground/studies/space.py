@@ -1,6 +1,6 @@
 """Search spaces and grids: which keys vary, over which values, and whether every such run could work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from itertools import product
 from math import prod
 from typing import Any, get_args
@@ -18,6 +18,8 @@ from plyground.system.own_code import CodeName, code_named_in, names_code
 Setting = dict[str, Any]
 """A value for each key that varies."""
 Distributions = dict[str, BaseDistribution]
+Grid = Mapping[str, Sequence[Any]] | Sequence[str]
+"""The values to try, by key or as `KEY=A,B` texts."""
 
 SEARCH_KEYS = [f"evaluate.{name}" for name in PlaySettings.model_fields]
 LOOP_KEYS = [
@@ -81,15 +83,15 @@ def read_space(params: Params, kind: str, space: Space) -> Distributions:
     return {key: _distribution(params, key, dimension, origin) for key, dimension in dimensions.items()}
 
 
-def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distributions, list[Setting]]:
-    """The space that the `KEY=A,B` options describe, and every combination in it."""
-    named = []
-    for option in options:
-        name, equals, values = (part.strip() for part in option.partition("="))
-        if not equals or not values:
-            raise UserError(f"--grid {excerpt(option)} should be KEY=A,B, such as network.kind=resnet,transformer.")
-        named.append((name, parse_yaml(f"[{values}]", f"--grid {name}")))
+def read_grid(params: Params, options: Grid, seeds: int) -> tuple[Distributions, list[Setting]]:
+    """The space that the grid describes, and every combination in it."""
+    named = list(options.items()) if isinstance(options, Mapping) else list(map(_parse_grid_option, options))
     listed = _by_full_key(params, named, "training", "--grid")
+    for key, values in listed.items():
+        if isinstance(values, str) or not isinstance(values, Sized) or len(values) == 0:
+            raise UserError(f"The grid needs a list of values for '{key}'.")
+    if seeds < 1:
+        raise UserError(f"A grid needs at least one seed, and 'seeds' is {seeds}.")
     if prod(map(len, listed.values())) * seeds > MAX_TRIALS:
         raise UserError(f"--grid and --seeds make more than the limit of {MAX_TRIALS:,} runs.")
     combinations = [dict(zip(listed, values, strict=True)) for values in product(*listed.values())]
@@ -97,6 +99,13 @@ def read_grid(params: Params, options: Sequence[str], seeds: int) -> tuple[Distr
     if len({describe(setting) for setting in settings}) < len(settings):
         raise UserError("--grid lists a value twice.")
     return {key: CategoricalDistribution(list(dict.fromkeys(s[key] for s in settings))) for key in listed}, settings
+
+
+def _parse_grid_option(option: str) -> tuple[str, Any]:
+    name, equals, values = (part.strip() for part in option.partition("="))
+    if not equals or not values:
+        raise UserError(f"--grid {excerpt(option)} should be KEY=A,B, such as network.kind=resnet,transformer.")
+    return name, parse_yaml(f"[{values}]", f"--grid {name}")
 
 
 def contains(distribution: BaseDistribution, value: Any) -> bool:

@@ -19,13 +19,13 @@ from filelock import FileLock
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.pruners import BasePruner
-from optuna.samplers import TPESampler
 from optuna.storages import RDBStorage
 from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, Trial, TrialState
 from sqlalchemy import create_engine, text
 from sqlalchemy.exc import SQLAlchemyError
 
+from plyground.studies.samplers import allow_experimental, make_sampler
 from plyground.studies.space import Distributions, Setting, contains
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial
 from plyground.system.databases import check_database, engine_options, place_of, sqlite_url
@@ -34,7 +34,8 @@ from plyground.system.seeds import derive_seed
 
 DATABASE = "optuna.db"
 ADVISORY_LOCK = int.from_bytes(b"plyg")
-RANDOM_TRIALS = 8  # before the TPE sampler takes over
+OBJECTIVES = {"score": StudyDirection.MAXIMIZE, "simulations": StudyDirection.MINIMIZE}
+"""A play study has both, and a training study only the first."""
 MIN_TRIALS_FOR_MEDIAN = 3
 STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
 OWNER = "owner"
@@ -116,10 +117,15 @@ class TrialQueue:
             self.study = optuna.create_study(
                 storage=storage.backend,
                 study_name=plan.name,
-                directions=[StudyDirection.MAXIMIZE, StudyDirection.MINIMIZE][: self.objectives],
+                directions=list(OBJECTIVES.values())[: self.objectives],
                 pruner=MedianPruner(),
                 load_if_exists=True,
             )
+            if self.study.metric_names is None:
+                with allow_experimental():
+                    self.study.set_metric_names(list(OBJECTIVES)[: self.objectives])
+        if len(self._trials()) > len(plan.fixed):  # a user's seeded sampler would repeat its first proposals
+            make_sampler(plan.sampler, seed=0).reseed_rng()
         self.study_id = storage.backend.get_study_id_from_name(plan.name)
 
     def results(self) -> list[Result]:
@@ -133,7 +139,10 @@ class TrialQueue:
             for trial in started[: self.plan.total]:
                 if trial.state == TrialState.RUNNING and trial.number not in self.claimed and self._is_abandoned(trial):
                     return self._take(trial.number)
-            return self._take(self.study.ask().number) if len(started) < self.plan.total else None
+            if len(started) >= self.plan.total:
+                return None
+            self._seed_sampler(len(started))  # some samplers prepare a trial as it is created
+            return self._take(self.study.ask().number)
 
     def record(self, number: int, outcome: Outcome) -> None:
         """Store a claimed trial's outcome at a checkpoint."""
@@ -186,10 +195,15 @@ class TrialQueue:
         since = self.heartbeat_seen_at.setdefault((trial.number, trial.user_attrs.get(HEARTBEAT)), time.monotonic())
         return time.monotonic() - since > SECONDS_OF_SILENCE
 
-    def _take(self, number: int) -> RunningTrial:
-        """Own a trial. Its number seeds the sampler, since one seed would repeat the first trials on resuming."""
+    def _seed_sampler(self, number: int) -> int:
+        """Seed the sampler by a trial's number, and return the seed. One seed would repeat trials on resuming."""
         seed = derive_seed(self.plan.name, number) % 2**32
-        self.study.sampler = TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed)
+        self.study.sampler = make_sampler(self.plan.sampler, seed)
+        return seed
+
+    def _take(self, number: int) -> RunningTrial:
+        """Own a trial, and give it a setting unless it has one."""
+        seed = self._seed_sampler(number)
         trial = Trial(self.study, self._id(number))
         self.claimed[number] = trial
         if "setting" not in trial.user_attrs:

@@ -31,6 +31,8 @@ class Plan(NamedTuple):
     watched: bool = True
     """Whether trials are measured on the way, as well as at the end."""
     noun: str = "Trial"
+    sampler: str = "tpe"
+    """What proposes the settings, as `sweep.sampler` names it."""
 
 
 class RunningTrial(NamedTuple):

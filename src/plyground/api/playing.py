@@ -1,13 +1,15 @@
-"""The public names, which `import plyground` offers."""
+"""`game`, `player` and `match`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
 from plyground.arena.match import OPENING_PLIES, Match, MatchResult, play_matches, play_until_decided
 from plyground.formats.openings import read_openings
 from plyground.games.game import Game
+from plyground.games.python_game import PythonGame
 from plyground.games.registry import load_game
 from plyground.models.devices import Device
 from plyground.pipelines.store import locate_model
@@ -18,17 +20,28 @@ from plyground.system.errors import UserError
 from plyground.system.settings import Settings
 from plyground.system.workers import ClusterAddress, Workers
 
-__all__ = ["UserError", "game", "match", "player"]
-
+AnyGame = Game | PythonGame | str | Path
+"""A game, its name, or its `.py` file."""
+AnyPlayer = Player | str | Callable[..., Any]
+"""A player, its text such as `mcts:sims=100`, or a function from a position to a move."""
 Elo = Annotated[float, Field(ge=-1000, le=1000)]
 
 
-class MatchOptions(Settings):
+class CommonOptions(Settings):
+    """The limits of the arguments that most of the library's functions take."""
+
+    seed: int = Field(ge=0)
+    workers: int = Field(ge=0, le=1024)
+
+
+def check_seed_and_workers(seed: int, workers: int, function: str) -> None:
+    CommonOptions.parse({"seed": seed, "workers": workers}, function)
+
+
+class MatchOptions(CommonOptions):
     """The limits of the arguments of `match`."""
 
     games: int = Field(ge=1, le=1_000_000)
-    seed: int = Field(ge=0)
-    workers: int = Field(ge=0, le=1024)
     opening_plies: int = Field(ge=0, le=100)
     cluster: ClusterAddress | None
     sprt: tuple[Elo, Elo] | None
@@ -42,20 +55,34 @@ class MatchOptions(Settings):
         return bounds
 
 
-def game(name: str | Path) -> Game:
-    """Return a built-in game, the game in `games/NAME.py`, or the game in a `.py` file."""
+def game(name: AnyGame) -> Game:
+    """Return a built-in game, one of OpenSpiel's, or your own: from `games/NAME.py`, a `.py` file or an object."""
     return load_game(name)
 
 
-def player(game: Game | str, spec: str, device: Device = "cpu") -> Player:
-    """Return the player that a text such as `mcts:model=default,sims=100` names. A `device` in the text wins."""
-    return make_player(game if isinstance(game, Game) else load_game(game), spec, locate_model, device)
+def player(
+    game: AnyGame, spec: AnyPlayer, device: Device = "cpu", *, evaluator: str | Callable[..., Any] | None = None
+) -> Player:
+    """Return the player that a text such as `mcts:model=default,sims=100` names, or that a function of a position is.
+
+    A `device` in the text wins. An `evaluator` is a function of a batch of planes that takes the place of the model.
+    """
+    loaded = load_game(game)
+    if not isinstance(spec, Player | str) and not callable(spec):
+        raise UserError(f"A player is a text, a Player or a function of a position, and not a {type(spec).__name__}.")
+    if evaluator is not None and not isinstance(spec, str):
+        raise UserError("An evaluator needs the text of a player that has a network, such as mcts:sims=100.")
+    if not isinstance(spec, Player):
+        return make_player(loaded, spec, locate_model, device, evaluator)
+    if spec.game.name != loaded.name:
+        raise UserError(f"A player of {spec.game.name} cannot play {loaded.name}.")
+    return spec
 
 
 def match(
-    game: Game | str,
-    a: Player | str,
-    b: Player | str,
+    game: AnyGame,
+    a: AnyPlayer,
+    b: AnyPlayer,
     games: int = 100,
     seed: int = 0,
     *,
@@ -79,11 +106,10 @@ def match(
     """
     given = {"games": games, "seed": seed, "workers": workers, "opening_plies": opening_plies}
     options = MatchOptions.parse(given | {"cluster": cluster, "sprt": sprt, "device": device}, "match")
-    game = game if isinstance(game, Game) else load_game(game)
-    first, second = (side if isinstance(side, Player) else player(game, side, options.device) for side in (a, b))
-    for side in (first, second):
-        if side.game.name != game.name:
-            raise UserError(f"A player of {side.game.name} cannot play in a match of {game.name}.")
+    game = load_game(game)
+    first, second = (player(game, side, options.device) for side in (a, b))
+    first.check()
+    second.check()
     start = game.start_with(komi=komi, handicap=handicap)
     listed = read_openings(Path(openings), game, start) if openings else []
     planned = Match((first, second), options.games, options.seed, options.opening_plies, start, listed)
