@@ -75,7 +75,7 @@ def test_a_git_url_installs_the_same_files(checkout, wheel, tmp_path):
         path.relative_to(packages).as_posix() for path in (packages / "plyground").rglob("*") if path.is_file()
     }
     assert installed == {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("plyground/")}
-    assert "plyground/models/shipped/othello6/default/model.onnx" in installed
+    assert {"plyground/py.typed", "plyground/models/shipped/othello6/default/model.onnx"} <= installed
 
 
 def test_the_wheel_has_the_front_end_only_if_it_could_be_built(wheel, tmp_path):

@@ -60,7 +60,7 @@ class Run:
         return player(self.game, with_keys(spec, {"model": self.best.resolve()}))
 
     def _summary(self) -> str:
-        return f"{len(self.generations)} generations of {self.game.name}; the best model is {self.best.as_posix()}"
+        return f"{self.game.name} to generation {len(self.generations)}; the best model is {self.best.as_posix()}"
 
     def __repr__(self) -> str:
         return f"<Run: {self._summary()}>"
