@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import isqrt
 from random import Random
 from typing import Any
@@ -19,6 +19,7 @@ PREFIX = "openspiel"
 GAME_STRING = re.compile(r"\w+(\([\w.=,()-]*\))?")
 
 
+@cache
 def import_pyspiel() -> Any:
     try:
         import open_spiel.python.games  # noqa: F401  # this registers the games that are written in Python
@@ -83,7 +84,9 @@ class OpenSpielGame(PythonGame):
 
     def playout(self, state: Any, rng: Random, plies_left: int) -> float:
         """OpenSpiel plays the random game itself, in C++."""
-        returns = import_pyspiel().RandomRolloutEvaluator(1, rng.getrandbits(31)).evaluate(state)
+        pyspiel = import_pyspiel()
+        bots = [pyspiel.make_uniform_random_bot(player, rng.getrandbits(31)) for player in range(2)]
+        returns = pyspiel.evaluate_bots(state.clone(), bots, 0)
         return float(np.sign(returns[state.current_player()]))
 
 

@@ -61,7 +61,7 @@ class PythonGame(ABC):
         return 0.0
 
     def playout(self, state: Any, rng: Random, plies_left: int) -> float:
-        """Play random moves to the end, and return the result for the side to move in `state`. Plain MCTS uses it."""
+        """Finish a game at random, and return the result for the side to move in `state`. Plain MCTS uses it."""
         side = self.to_move(state)
         plies = 0
         while (result := self.result(state)) is None:

@@ -144,6 +144,8 @@ class PythonRules:
     @_with_own_traceback
     def playout(self, moves: bytes, seed: int) -> float:
         node = self.node(moves)
+        if node.result is not None:
+            return node.result
         result = float(self.game.playout(node.state, Random(seed), node.plies_left))
         return -result if node.is_waiting else result
 
