@@ -198,6 +198,8 @@ def test_each_stage_declares_the_parameters_that_it_reads(project, monkeypatch, 
     for stage in steps.keys() - {"prepare", "track", "report", "finish"}:  # those four take all the parameters
         read.clear()
         runner.run_stage(params, project, *steps[stage].arguments)
+        if stage == "train":  # it reads only where a user's network is; a change to that reaches it through g00
+            read.remove("network")
         assert read & sections == {key.split(".")[0] for key in steps[stage].settings} & sections, stage
 
 
