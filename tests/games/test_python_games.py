@@ -65,10 +65,16 @@ def openspiel_minimax(state, player):
     return max(results) if state.current_player() == player else min(results)
 
 
+def mean_random_result(position):
+    if position.finished:
+        return position.result
+    return np.mean([-mean_random_result(position.after(move)) for move in position.legal_moves])
+
+
 def test_results_keep_their_sign_where_a_side_moves_twice(pyspiel):
     game = plyground.game("openspiel:dots_and_boxes")
     minimax = plyground.player(game, "minimax:depth=12")
-    rollout = plyground.player(game, "rollout:sims=3000")
+    rollout = plyground.player(game, "rollout:sims=1")
     waits = 0
     for seed in range(6):
         state = pyspiel.load_game("dots_and_boxes").new_initial_state()
@@ -81,8 +87,8 @@ def test_results_keep_their_sign_where_a_side_moves_twice(pyspiel):
             if len(state.history()) == 7:
                 assert perfect_result(position) == openspiel_minimax(state, position.side)
                 assert minimax.decide(position).value == perfect_result(position)
-                reply = position.after(rollout.decide(position, seed).move)
-                assert -perfect_result(reply) == perfect_result(position)
+                first_rollouts = [rollout.decide(position, draw).value for draw in range(400)]
+                assert np.mean(first_rollouts) == pytest.approx(mean_random_result(position), abs=0.15)
             state.apply_action(move)
         assert positions[-1].result == np.sign(state.player_return(positions[-1].side))
     assert waits > 0
