@@ -1,6 +1,7 @@
 """Two checks of a game's rules: random games that test the contract, and perft, which counts positions."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from numba.core.errors import NumbaError
@@ -15,6 +16,8 @@ from plyground.system.errors import UserError
 PERFT_STEPS_PER_CALL = 100_000  # compiled code cannot be interrupted, so it returns to Python now and then
 ENOUGH_PLIES = 3000  # no further random game is begun after so many
 NOT_GENERATED = -1
+PROBE_GAMES = 16
+PROBE_PLIES = 18  # of each game, spread evenly from its first ply to its last
 
 
 class ContractError(Exception):
@@ -57,6 +60,19 @@ planes_of = Position.planes
 def _encode_and_evaluate(rules: Rules, encoder: Encoder, line: Line) -> float:
     encode_position(rules, encoder, line, len(line.keys) - 1)
     return evaluate(rules, line.states[-1])
+
+
+@lru_cache(maxsize=8)
+def probe_positions(game: Game) -> list[Position]:
+    """Return `PROBE_PLIES` unfinished positions from each of `PROBE_GAMES` random games. They are always the same."""
+    rng = np.random.default_rng(0)
+    probes = []
+    for _ in range(PROBE_GAMES):
+        positions = [game.position()]
+        while not positions[-1].finished:
+            positions.append(positions[-1].after(rng.choice(positions[-1].legal_moves)))
+        probes += [positions[ply] for ply in np.linspace(0, len(positions) - 2, PROBE_PLIES, dtype=int)]
+    return probes
 
 
 def _require(holds: bool | np.bool_, problem: str) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from plyground.games.bits import count_bits
 from plyground.games.compiling import Floats, Ints, State, kernel
 from plyground.games.game import Encoding, Game, Kernels, grid
+from plyground.games.patterns import Pattern, combined, contents, count, lines, rectangles
 from plyground.games.symmetries import mirror_symmetries
 
 HEIGHT = 6
@@ -113,6 +114,24 @@ def encode(states: Ints, planes: Floats) -> None:
                 planes[plane, HEIGHT - 1 - row, column] = (boards[plane] >> (STRIDE * column + row)) & 1
 
 
+def patterns() -> list[Pattern]:
+    """The lines of four, small rectangles, each column's stones and threats, and the number of empty cells.
+
+    Lines and threats are read together with who moved first, which decides the rows that a side can win in.
+    """
+    mine, theirs, empty, landing, moved_first, my_threats, their_threats = range(7)
+    stones = (mine, theirs)
+    columns = rectangles(HEIGHT, WIDTH, HEIGHT, 1)
+    windows = rectangles(HEIGHT, WIDTH, 3, 2) + rectangles(HEIGHT, WIDTH, 2, 3)
+    found = [contents(cells, stones) for cells in columns + windows]
+    for cells in lines(HEIGHT, WIDTH, 4):
+        found.append(combined(contents(cells, (*stones, landing)), count(cells[:1], moved_first)))
+    for cells in rectangles(HEIGHT, WIDTH, 3, 1):
+        threats = (contents(cells, [my_threats]), contents(cells, [their_threats]))
+        found.append(combined(*threats, count(cells[-1:], landing), count(cells[:1], moved_first)))
+    return [*found, count(range(HEIGHT * WIDTH), empty)]
+
+
 def draw(state: State) -> str:
     mine = int(state[MINE])
     theirs = int(state[THEIRS])
@@ -128,7 +147,10 @@ CONNECT4 = Game(
     move_names=COLUMN_NAMES,
     max_plies=HEIGHT * WIDTH,
     kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
-    encodings={"threats": Encoding((8, HEIGHT, WIDTH), encode), "stones": Encoding((5, HEIGHT, WIDTH), encode)},
+    encodings={
+        "threats": Encoding((8, HEIGHT, WIDTH), encode, patterns=patterns),
+        "stones": Encoding((5, HEIGHT, WIDTH), encode),
+    },
     draw=draw,
     symmetries=mirror_symmetries(HEIGHT, WIDTH),
     colours=("X", "O"),

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from plyground.games.compiling import Floats, Ints, State, kernel, kernel_sources_digest
+from plyground.games.patterns import Pattern
 from plyground.games.position import START, Position, parse_position
 from plyground.games.rules import Rules, rules_class
 from plyground.games.tactics import NO_TACTICS, Tactics
@@ -75,6 +76,8 @@ class Encoding:
     bit_set: Callable[[State, int, int], np.uint64] = no_bit_set
     """(state, view, plane): the same planes as bits, which an NNUE needs. The board must have 64 cells. View 0 is the
     first half of the planes, as the mover sees the board, and view 1 the second, as the opponent does."""
+    patterns: Callable[[], Sequence[Pattern]] | None = None
+    """(): what a pattern network looks up. Without it, `grid_patterns` chooses lines and rectangles."""
 
 
 class Symmetries(NamedTuple):

@@ -12,6 +12,7 @@ import numpy as np
 from plyground.games.bits import ONE, ZERO, count_bits, lowest_bit
 from plyground.games.compiling import Floats, Ints, State, kernel
 from plyground.games.game import Encoding, Game, Kernels, grid, square_names
+from plyground.games.patterns import Pattern, contents, count, lines, rectangles
 from plyground.games.symmetries import square_symmetries
 from plyground.system.errors import UserError
 
@@ -122,6 +123,20 @@ def encode(states: Ints, planes: Floats) -> None:
                 planes[plane, row, column] = (boards[plane] >> (8 * row + column)) & 1
 
 
+def patterns(size: int) -> list[Pattern]:
+    """The discs in whole lines, corners and small rectangles; my moves in each row; and the moves and squares left."""
+    mine, theirs, empty, moves = range(4)
+    corners = [rectangles(size, size, 3, 3)[0], rectangles(size, size, 2, 4)[0]]  # the views give the other corners
+    groups = lines(size, size, size) + corners + rectangles(size, size, 2, 3)
+    board = range(size * size)
+    return [
+        *(contents(cells, (mine, theirs)) for cells in groups),
+        *(contents(cells, [moves]) for cells in rectangles(size, size, 1, size)),
+        count(board, moves),
+        count(board, empty),
+    ]
+
+
 def state_from(squares: str, size: int, side: int) -> State:
     """The state of a board written row by row, with X for Black and O for White."""
 
@@ -175,7 +190,7 @@ def othello(size: int) -> Game:
         move_names=(*square_names(size), "pass"),
         max_plies=2 * size * size,  # every second ply at least places a disc
         kernels=Kernels(legal_moves, play, outcome, evaluate=evaluate),
-        encodings={"discs": Encoding((4, size, size), encode)},
+        encodings={"discs": Encoding((4, size, size), encode, patterns=partial(patterns, size))},
         draw=draw,
         symmetries=square_symmetries(size, extra_moves=1),
         colours=("Black (X)", "White (O)"),

@@ -36,6 +36,7 @@ class Encoder(NamedTuple):
     cells, moves: as in `Symmetries`
     planes: (planes, height, width), as the game encodes them
     flat: (planes, cells), the same memory
+    inputs: (planes * cells,), the same again
     cell_hashes: (cells,), the hash of what each cell holds in all the planes
     keys: (symmetries,), the hash of the planes under each symmetry
     """
@@ -44,6 +45,7 @@ class Encoder(NamedTuple):
     moves: Ints
     planes: Floats
     flat: Floats
+    inputs: Floats
     cell_hashes: NDArray[np.uint64]
     keys: NDArray[np.uint64]
 
@@ -52,14 +54,22 @@ def new_encoder(game: Game, encoding: str) -> Encoder:
     cells, moves = game.symmetries_for(encoding)
     planes = np.zeros(game.encoding(encoding).shape, np.float32)
     flat = planes.reshape(len(planes), -1)
-    return Encoder(cells, moves, planes, flat, np.zeros(flat.shape[1], np.uint64), np.zeros(len(cells), np.uint64))
+    cell_hashes = np.zeros(flat.shape[1], np.uint64)
+    return Encoder(cells, moves, planes, flat, planes.ravel(), cell_hashes, np.zeros(len(cells), np.uint64))
+
+
+@kernel
+def fill_planes(rules: Rules, encoder: Encoder, line: Line, ply: int) -> None:
+    """Fill the encoder's planes from the position at `ply`."""
+    for index in range(len(encoder.inputs)):
+        encoder.inputs[index] = 0
+    encode(rules, line.states[max(0, ply - rules.history) : ply + 1], encoder.planes)
 
 
 @kernel
 def encode_position(rules: Rules, encoder: Encoder, line: Line, ply: int) -> int:
     """Fill the encoder's planes and keys from the position at `ply`. Return the symmetry that makes it canonical."""
-    encoder.flat.fill(0)
-    encode(rules, line.states[max(0, ply - rules.history) : ply + 1], encoder.planes)
+    fill_planes(rules, encoder, line, ply)
     hashes = encoder.cell_hashes
     hashes.fill(0)
     for plane in range(len(encoder.flat)):

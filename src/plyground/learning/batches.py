@@ -27,12 +27,12 @@ class Batch(NamedTuple):
 def to_batch(examples: Examples, symmetries: Symmetries, choices: Ints, shape: tuple[int, int, int]) -> Batch:
     """The examples as tensors. Symmetry number `choices[i]` is applied to the planes and the targets of example i."""
 
-    def transform(rows: NDArray[Any], permutations: Ints, dtype: type = np.float32) -> torch.Tensor:
-        result: NDArray[Any] = rows.astype(dtype)
-        if len(permutations) > 1:
-            destinations = np.expand_dims(permutations[choices], tuple(range(1, rows.ndim - 1)))
-            np.put_along_axis(result, destinations, rows, axis=-1)
-        return torch.from_numpy(result)
+    def transform(rows: NDArray[Any], permutations: Ints, dtype: torch.dtype = torch.float32) -> torch.Tensor:
+        result = torch.from_numpy(rows).to(dtype)
+        if len(permutations) == 1:
+            return result
+        sources = np.expand_dims(permutations.argsort()[choices], tuple(range(1, rows.ndim - 1)))
+        return result.gather(-1, torch.from_numpy(sources).expand_as(result))
 
     cells, moves = symmetries
     owners = examples.owners if examples.owners.size else np.full((len(examples), cells.shape[1]), np.nan)
@@ -42,7 +42,7 @@ def to_batch(examples: Examples, symmetries: Symmetries, choices: Ints, shape: t
         transform(examples.policies.toarray(), moves),
         torch.from_numpy(examples.values),
         transform(owners, cells),
-        transform(legal, moves, np.bool_) if examples.legal.size else None,
+        transform(legal, moves, torch.bool) if examples.legal.size else None,
     )
 
 

@@ -23,7 +23,7 @@ def random_model(game: Game, settings: NetworkSettings, seed: int) -> Model:
     """A new model with random weights. The same seed gives the same weights."""
     torch.manual_seed(seed)
     encoding = settings.encoding or game.default_encoding
-    network = new_network(settings, game.encoding(encoding).shape, game.actions, game.move_routes)
+    network = new_network(settings, game.encoding(encoding).shape, game.actions, settings.row.layout(game, encoding))
     if settings.is_own:
         return _checked_model(network, game, settings, encoding)
     return _as_model(network, game, settings, encoding, parent=None)
@@ -63,6 +63,7 @@ def _checked_model(network: Network, game: Game, settings: NetworkSettings, enco
 def _as_model(network: Network, game: Game, settings: NetworkSettings, encoding: str, parent: str | None) -> Model:
     shape = game.encoding(encoding).shape
     network = copy.deepcopy(network).cpu().to(memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    network.round_for_saving()
     tensors = {name: tensor.contiguous().clone() for name, tensor in network.state_dict().items()}  # none is shared
     weights = safetensors.torch.save(tensors)
     onnx = _to_onnx(network, shape)

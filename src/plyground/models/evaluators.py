@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from plyground.games.check import planes_of
+from plyground.games.check import PROBE_GAMES, planes_of, probe_positions
 from plyground.games.compiling import Floats
 from plyground.games.game import Game
-from plyground.games.position import Position
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
 from plyground.models.function import FunctionEvaluator
 from plyground.models.onnx import OnnxEvaluator
+from plyground.models.patterns import CompiledEvaluator
 from plyground.search.batching import GuidedSearch
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.system.console import say
@@ -25,11 +25,10 @@ from plyground.system.console import say
 KINDS: dict[str, Any] = {
     "torch": "plyground.models.torch:TorchEvaluator",
     "onnx": OnnxEvaluator,
+    "compiled": CompiledEvaluator,
     "function": FunctionEvaluator,
 }
 """The rows are tried from last to first, so torch is the fallback. A string is imported only when it is tried."""
-PROBE_GAMES = 16
-PROBE_PLIES = 18  # of each game, spread evenly from its first ply to its last
 PHASES = 3
 # How far the precision `auto` may stray from float32, as `rounding_errors` measures it.
 MAX_VALUE_ERROR = 0.04
@@ -62,7 +61,7 @@ def search_for(
 @lru_cache(maxsize=8)
 def quickest_precision(game: Game, model: Model, device: Device) -> Precision:
     """Return float16 on a GPU, or int8 on a CPU if the model has that form, unless it strays too far from float32."""
-    if model.info.network.is_own or (device == "cpu" and model.int8 is None):
+    if model.info.network.is_own or model.info.network.is_compiled or (device == "cpu" and model.int8 is None):
         return "float32"
     quick: Precision = "int8" if device == "cpu" else "float16"
     value_error, policy_error = rounding_errors(game, model, new_evaluator(game, model, device, quick))
@@ -74,7 +73,7 @@ def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[flo
 
     Each is measured in the opening, middle and end of some random games, and the worst of the three is returned.
     """
-    positions = _probe_positions(game)
+    positions = probe_positions(game)
     planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
     exact_logits, exact_values = evaluate_checked(OnnxEvaluator(model), planes, game.actions)
     logits, values = evaluator(planes)
@@ -85,19 +84,6 @@ def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[flo
     errors = np.array([np.abs(exact_values - values.ravel()), distances]).reshape(2, PROBE_GAMES, PHASES, -1)
     value_error, policy_error = errors.mean(axis=(1, 3)).max(axis=1).tolist()
     return value_error, policy_error
-
-
-@lru_cache(maxsize=8)
-def _probe_positions(game: Game) -> list[Position]:
-    """Return `PROBE_PLIES` unfinished positions from each of `PROBE_GAMES` random games. They are always the same."""
-    rng = np.random.default_rng(0)
-    probes = []
-    for _ in range(PROBE_GAMES):
-        positions = [game.position()]
-        while not positions[-1].finished:
-            positions.append(positions[-1].after(rng.choice(positions[-1].legal_moves)))
-        probes += [positions[ply] for ply in np.linspace(0, len(positions) - 2, PROBE_PLIES, dtype=int)]
-    return probes
 
 
 def _softmax(logits: Floats) -> Floats:

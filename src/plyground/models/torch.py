@@ -31,9 +31,11 @@ def why_no_cuda() -> str | None:
 def network_of(model: Model) -> Network:
     """Return the model as a torch module on the CPU, with its weights loaded."""
     settings = model.own_network or model.info.network
-    network = new_network(settings, model.info.input_shape, model.info.actions)
+    tensors = safetensors.torch.load(model.weights)
+    patterns = tensors["patterns"].numpy() if settings.is_compiled else None  # they decide the table's size
+    network = new_network(settings, model.info.input_shape, model.info.actions, patterns)
     try:
-        network.load_state_dict(safetensors.torch.load(model.weights))
+        network.load_state_dict(tensors)
     except RuntimeError as error:
         reason = str(error).splitlines()[-1].strip()[:300]
         raise UserError(f"The model's weights are not those of the network {settings.kind}: {reason}") from None

@@ -10,11 +10,16 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, JsonValue, ValidatorFunctionWrapHandler, field_validator, model_validator
 
+from plyground.games.check import probe_positions
+from plyground.games.compiling import Ints
 from plyground.games.game import Game, no_bit_set
+from plyground.games.patterns import grid_patterns, pattern_matrix
+from plyground.search.patterns import MAX_PATTERN_SIZE, SET
 from plyground.system.errors import UserError, suggest
 from plyground.system.own_code import CodeName, is_code
 from plyground.system.settings import Settings, is_empty
 
+MAX_TABLE_WEIGHTS = 50_000_000
 OWN = "own"
 """The row of `KINDS` for every network of a user's own, and all that a model folder says of such a network's kind."""
 
@@ -23,11 +28,11 @@ class NetworkSettings(Settings):
     """A network's architecture. Every model folder stores it."""
 
     kind: str = "resnet"
-    """resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own"""
+    """resnet, transformer, patterns, nnue (for alpha-beta in chess), or FILE.py:NAME for your own"""
     blocks: int = Field(4, ge=1, le=64)
-    """Residual or attention blocks in the trunk; an nnue has none"""
+    """Residual or attention blocks in the trunk; patterns and an nnue have none"""
     channels: int = Field(32, ge=4, le=1024)
-    """The trunk's channels, or the width of an nnue"""
+    """The trunk's channels, or the width of the vectors of patterns or an nnue"""
     attention_heads: int = Field(2, ge=1, le=32)
     """For a transformer only; it must divide channels"""
     heads: Literal["dense", "cells", "routes"] = "dense"
@@ -94,6 +99,11 @@ class NetworkSettings(Settings):
         return self.row.is_incremental
 
     @property
+    def is_compiled(self) -> bool:
+        """Whether a search runs the network in compiled code, one position at a time."""
+        return self.row.is_compiled
+
+    @property
     def is_quantisable(self) -> bool:
         """Whether the network can be converted to 8-bit integers."""
         return self.row.is_quantisable
@@ -120,20 +130,36 @@ def _check_transformer_settings(network: NetworkSettings) -> None:
         raise ValueError("channels must be a multiple of attention_heads")
 
 
-def _check_nnue_settings(network: NetworkSettings) -> None:
+def _check_value_is_tanh(network: NetworkSettings) -> None:
     if network.value != "tanh":
-        raise ValueError("an nnue's value must be tanh")
+        raise ValueError(f"{network.description} gives its value as one number, so value must be tanh")
+
+
+def _patterns_of(game: Game, encoding_name: str) -> Ints:
+    """The `pattern_matrix` of the encoding's own patterns, or else of those that suit its grid."""
+    encoding = game.encoding(encoding_name)
+    if encoding.patterns:
+        patterns = encoding.patterns()
+    else:
+        patterns = grid_patterns(np.stack([one.planes(encoding_name) > SET for one in probe_positions(game)]))
+    return pattern_matrix(patterns, encoding.shape, game.symmetries_for(encoding_name).cells)
+
+
+def _check_patterns_fit(game: Game, network: NetworkSettings) -> None:
+    sizes = _patterns_of(game, network.encoding or game.default_encoding)[0, :, -1]
+    if len(sizes) == 0 or sizes.max() > MAX_PATTERN_SIZE:
+        raise UserError(f"{game.name} needs at least one pattern, and none may have over {MAX_PATTERN_SIZE:,} numbers.")
+    if (weights := sizes.sum() * network.channels) > MAX_TABLE_WEIGHTS:
+        raise UserError(
+            f"A pattern network for {game.name} would have {weights:,} weights, over the limit of "
+            f"{MAX_TABLE_WEIGHTS:,}. Lower 'network.channels', or give the game smaller patterns."
+        )
 
 
 def _check_nnue_fits_game(game: Game, network: NetworkSettings) -> None:
     fitting = [name for name, encoding in game.encodings.items() if encoding.bit_set is not no_bit_set]
     if network.encoding not in fitting:
         raise UserError(f"An nnue needs a 'network.encoding' that comes as bits. {suggest('', fitting)}")
-
-
-def _check_own_settings(network: NetworkSettings) -> None:
-    if network.value != "tanh":
-        raise ValueError("a network of your own returns its value as one number, so value must be tanh")
 
 
 class NetworkKind(NamedTuple):
@@ -144,6 +170,7 @@ class NetworkKind(NamedTuple):
     description: str
     has_policy: bool = True
     is_incremental: bool = False
+    is_compiled: bool = False
     is_quantisable: bool = False
     check_settings: Callable[[NetworkSettings], None] = lambda network: None
     """Raises a ValueError if the settings contradict each other."""
@@ -151,6 +178,8 @@ class NetworkKind(NamedTuple):
     """Raises a UserError if the network cannot play the game."""
     is_whole: bool = False
     """If so, `build` returns the whole `Network`, and not its parts."""
+    layout: Callable[[Game, str], Ints | None] = lambda game, encoding: game.move_routes
+    """What a new network needs to know of the game, given its encoding. It is the last argument of `build`."""
 
 
 KINDS = {
@@ -158,18 +187,27 @@ KINDS = {
     "transformer": NetworkKind(
         "plyground.networks.transformer:build", "a transformer", check_settings=_check_transformer_settings
     ),
+    "patterns": NetworkKind(
+        "plyground.networks.patterns:PatternNetwork",
+        "a pattern network",
+        is_compiled=True,
+        check_settings=_check_value_is_tanh,
+        check_game=_check_patterns_fit,
+        is_whole=True,
+        layout=_patterns_of,
+    ),
     "nnue": NetworkKind(
         "plyground.networks.nnue:build",
         "an NNUE",
         has_policy=False,
         is_incremental=True,
-        check_settings=_check_nnue_settings,
+        check_settings=_check_value_is_tanh,
         check_game=_check_nnue_fits_game,
     ),
     "own": NetworkKind(
         "plyground.networks.own:OwnNetwork",
         "a network of your own",
-        check_settings=_check_own_settings,
+        check_settings=_check_value_is_tanh,
         check_game=lambda game, network: None,
         is_whole=True,
     ),

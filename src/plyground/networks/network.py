@@ -79,8 +79,11 @@ class Network(nn.Module):
         layers = [layer for part in parts for layer in part.modules() if isinstance(layer, nn.Conv2d | nn.Linear)]
         return [cast(nn.Parameter, layer.weight) for layer in layers[:-1]]  # the last one gives the value
 
+    def round_for_saving(self) -> None:
+        """Round the weights as the model's files hold them. Most kinds keep them as they are."""
 
-def new_network(settings: NetworkSettings, shape: Shape, actions: int, routes: Ints | None = None) -> Network:
-    """A network of any kind, with random weights."""
+
+def new_network(settings: NetworkSettings, shape: Shape, actions: int, layout: Ints | None = None) -> Network:
+    """A network of any kind, with random weights. Its kind's row says what `layout` is."""
     build = resolve_name(settings.row.build) if settings.row.is_whole else Network
-    return build(settings, shape, actions, routes)
+    return build(settings, shape, actions, layout)

@@ -15,7 +15,7 @@ from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.games.rules import Rules
 from plyground.games.symmetries import new_encoder
-from plyground.search.cache import REQUEST, new_cache, store
+from plyground.search.cache import REQUEST, Cache, answers_for, store
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.mcts import GUMBEL, PUCT, SearchContext, Selection, apply_evaluation, read_root, simulate
 from plyground.search.settings import Budget, PuctSettings
@@ -60,8 +60,13 @@ class GuidedSearch:
         self.evaluator = evaluator
         self.actions = game.actions
         self.encoder = new_encoder(game, encoding)
-        self.cache = new_cache(game.actions, cache_megabytes)
+        self.cache = answers_for(evaluator, game.actions, cache_megabytes)
         self.stats = SearchStats()
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether leaves leave the compiled search to be evaluated. With a pattern network, none does."""
+        return isinstance(self.cache, Cache)
 
     def search(self, positions: list[Position], budget: Budget, settings: PuctSettings) -> list[SearchResult]:
         """A result for each position. They are searched in groups that fit the memory limit, or alone on a clock."""
@@ -80,7 +85,8 @@ class GuidedSearch:
                 logits, values = self.evaluate(batch.planes[:count])
                 back_up_leaves(self.rules, trees, context, batch, logits, values)
 
-        budget.spend(search_up_to, stride=4 if budget.seconds else 16_384)
+        timed_stride = 4 if self.is_batched else 256
+        budget.spend(search_up_to, stride=timed_stride if budget.seconds else 16_384)
         results = read_results(self.rules, trees, settings.proofs, budget.keep_tree)
         self.stats.simulations += sum(result.simulations for result in results)
         return results

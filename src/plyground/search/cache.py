@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import overload
 from numpy.typing import NDArray
 
 from plyground.games.compiling import Floats, Record, kernel
 from plyground.games.rules import Line, Rules
-from plyground.games.symmetries import Encoder, encode_position, write_transformed
+from plyground.games.symmetries import Encoder, encode_position, fill_planes, write_transformed
+from plyground.search.evaluator import Evaluator
+from plyground.search.patterns import PatternEvaluator, PatternMemory, run_network
 
 MISS = -1
 REQUEST = np.dtype([("tree", np.int64), ("symmetry", np.int64), ("key", np.uint64)])
@@ -27,12 +30,49 @@ def new_cache(actions: int, megabytes: int) -> Cache:
     return Cache(np.zeros(rows, np.uint64), np.zeros((rows, actions), np.float32), np.zeros(rows, np.float32))
 
 
-@kernel
-def look_up(rules: Rules, cache: Cache, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats) -> int:
-    """Describe the position at `ply` in `request`, and return its row in the cache, or MISS.
+Answers = Cache | PatternMemory
+"""Where a search finds a network's `logits` and `values`."""
 
-    After a miss, `planes` (planes, cells) holds the network's input. A position's mirror images all share one row.
+
+def answers_for(evaluator: Evaluator | None, actions: int, megabytes: int) -> Answers:
+    """A pattern network gets no cache, because it runs in about the time that hashing its input would take."""
+    return evaluator.new_memory() if isinstance(evaluator, PatternEvaluator) else new_cache(actions, megabytes)
+
+
+def look_up(
+    rules: Rules, cache: Answers, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats
+) -> int:
+    """Describe the position at `ply` in `request`, and return the row that has the network's answer, or MISS.
+
+    It compiles to one of the two functions below, by the type of `cache`.
     """
+    raise TypeError("look_up runs only inside compiled code")
+
+
+@overload(look_up, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
+def _choose_look_up(rules, cache, encoder, line, ply, request, planes):  # type: ignore[no-untyped-def]
+    chosen = _find_in_cache if cache.instance_class is Cache else _evaluate_now
+    return lambda rules, cache, encoder, line, ply, request, planes: chosen(
+        rules, cache, encoder, line, ply, request, planes
+    )
+
+
+@kernel
+def _evaluate_now(
+    rules: Rules, memory: PatternMemory, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats
+) -> int:
+    """Run a pattern network on the position as it stands. This never misses."""
+    fill_planes(rules, encoder, line, ply)
+    run_network(memory, encoder.inputs)
+    request.symmetry = 0
+    return 0
+
+
+@kernel
+def _find_in_cache(
+    rules: Rules, cache: Cache, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats
+) -> int:
+    """After a miss, `planes` (planes, cells) holds the network's input. A position's mirror images share one row."""
     request.symmetry = encode_position(rules, encoder, line, ply)
     request.key = encoder.keys[request.symmetry]
     row = find(cache, request.key)

@@ -27,7 +27,7 @@ from numpy.typing import NDArray
 from plyground.games.compiling import Floats, Ints, Record, kernel
 from plyground.games.rules import Rules, moves_at, outcome_at, push
 from plyground.games.symmetries import Encoder
-from plyground.search.cache import MISS, Cache, look_up
+from plyground.search.cache import MISS, Answers, look_up
 from plyground.search.gumbel import select_by_gumbel
 from plyground.search.priors import keep_top_priors, softmax_priors
 from plyground.search.proofs import is_proven_loss, is_ruled_out, prove, prove_endings, prove_from_children
@@ -54,7 +54,7 @@ class SearchContext(NamedTuple):
     selection: Selection
     top_k: int  # search only this many of the highest priors at each node; 0 searches all
     encoder: Encoder  # turns a position into the network's input
-    cache: Cache  # the network's earlier answers
+    cache: Answers  # the network's earlier answers, or a pattern network, which answers at once
 
 
 @kernel
@@ -63,9 +63,9 @@ def simulate(
 ) -> bool:
     """Run simulations until the tree has had enough (return False), or a leaf needs the network (return True).
 
-    Compiled code cannot call a network, so the leaf's input is left in `planes` and its cache key in `request`.
-    The caller, in `batching`, evaluates the leaves of many trees at once, passes each answer to `apply_evaluation`,
-    and calls this again.
+    A pattern network never stops it. Compiled code cannot call any other, so the leaf's input is left in `planes` and
+    its cache key in `request`. The caller, in `batching`, evaluates the leaves of many trees at once, passes each
+    answer to `apply_evaluation`, and calls this again.
     """
     cache = context.cache
     while needs_simulation(tree, simulations):

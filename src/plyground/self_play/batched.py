@@ -123,7 +123,8 @@ class BatchedSelfPlay:
 
     def apply_evaluations(self, logits: Floats, values: Floats) -> Iterator[PlayedMove]:
         """Back up the network's answers, and play and yield a move on each board whose search has ended."""
-        back_up_leaves(self.search.rules, self.trees, self.context, self.batch, logits, values[: self.leaf_count])
+        if self.leaf_count:
+            back_up_leaves(self.search.rules, self.trees, self.context, self.batch, logits, values[: self.leaf_count])
         count = play_moves(self.search.rules, self.trees, self.config, self.played)
         for row, legal_moves, counts in zip(*(table[:count].tolist() for table in self.played), strict=True):
             board, move, value, policy_size, simulations, finished, result = row

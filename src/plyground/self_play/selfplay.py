@@ -106,7 +106,8 @@ def warm_up(job: SelfPlay) -> SelfPlay:
     A few games of one simulation a move do both: their positions calibrate the int8 network's ranges.
     """
     settings = job.settings.model_copy(update={"simulations": 1, "quick_share": 0.0, "precision": "float32"})
-    needs_int8 = job.device == "cpu" and job.settings.precision in ("auto", "int8") and job.model.int8 is None
+    wants_int8 = job.device == "cpu" and job.settings.precision in ("auto", "int8")
+    needs_int8 = wants_int8 and job.model.int8 is None and not job.model.info.network.is_compiled
     numbers = range(CALIBRATION_GAMES if needs_int8 else 1)
     records, _ = play_games(replace(job, settings=settings, cache_megabytes=0), numbers)
     if not needs_int8:

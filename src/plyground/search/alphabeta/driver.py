@@ -16,7 +16,7 @@ from plyground.search.alphabeta import nnue, transposition
 from plyground.search.alphabeta.evaluation import BY_HAND, BY_NETWORK, BY_NNUE, Evaluation
 from plyground.search.alphabeta.negamax import DONE, NEEDS_NETWORK, Search, push_frame, resume
 from plyground.search.alphabeta.stack import COUNTS, DECISIVE, INFINITE, NO_MOVE, WON, new_stack
-from plyground.search.cache import REQUEST, new_cache
+from plyground.search.cache import REQUEST, Cache, answers_for
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.settings import Progress, SearchObserver
 
@@ -55,7 +55,7 @@ class AlphaBeta:
             has_policy=policy,
             nnue=nnue.quantised(weights, game.max_plies) if weights else nnue.no_nnue(),
             encoder=encoder,
-            cache=new_cache(game.actions, CACHE_MEGABYTES if network else 0),
+            cache=answers_for(network, game.actions, CACHE_MEGABYTES if network else 0),
             requests=np.zeros(1, REQUEST),
             planes=np.zeros_like(encoder.flat),
         )
@@ -94,9 +94,10 @@ class AlphaBeta:
 
     def _run_network(self) -> None:
         """Evaluate the position that the search has paused for, and put the answer in the cache."""
-        assert self.network is not None
         evaluation = self.search.evaluation
         cache = evaluation.cache
+        assert self.network is not None
+        assert isinstance(cache, Cache)
         planes = evaluation.planes.reshape(1, *evaluation.encoder.planes.shape)
         logits, values = evaluate_checked(self.network, planes, cache.logits.shape[1])
         key = evaluation.requests["key"].item()

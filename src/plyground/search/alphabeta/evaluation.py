@@ -7,7 +7,7 @@ from plyground.games.rules import Line, Rules, evaluate, is_mop_up
 from plyground.games.symmetries import Encoder
 from plyground.games.tactics import value_to_centipawns
 from plyground.search.alphabeta.nnue import Nnue, centipawns
-from plyground.search.cache import Cache
+from plyground.search.cache import Answers
 
 BY_HAND, BY_NNUE, BY_NETWORK = range(3)
 MAX_LEARNT_SCORE = 2200.0  # centipawns; past this a learnt value is only noise
@@ -20,7 +20,7 @@ class Evaluation(NamedTuple):
     has_policy: bool
     nnue: Nnue
     encoder: Encoder
-    cache: Cache
+    cache: Answers
     requests: Records  # (1,)
     planes: Floats  # (planes, cells), the request's network input
 

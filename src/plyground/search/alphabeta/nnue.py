@@ -15,8 +15,7 @@ from plyground.games.bits import ONE, lowest_bit
 from plyground.games.compiling import Floats, State, kernel
 from plyground.games.rules import Rules, bit_set
 from plyground.games.tactics import CENTIPAWN_SCALE
-from plyground.search.evaluator import DIVERGED
-from plyground.system.errors import UserError
+from plyground.search.patterns import check_shapes
 
 UNIT_BITS = 9
 UNIT = 1 << UNIT_BITS  # what 1.0 is in the sums
@@ -44,11 +43,7 @@ def check_weights(weights: Mapping[str, Floats], planes: int) -> None:
         "value_head.weight": (1, 2 * width),
         "value_head.bias": (1,),
     }
-    for name, shape in shapes.items():
-        if name not in weights or weights[name].shape != shape:
-            raise UserError(f"The model's tensor '{name}' should have the shape {shape} to be an NNUE for this game.")
-    if not all(np.isfinite(tensor).all() for tensor in weights.values()):
-        raise UserError(f"The model's weights hold NaN or infinity. {DIVERGED}")
+    check_shapes(weights, shapes, "an NNUE")
 
 
 def quantised(weights: Mapping[str, Floats], plies: int) -> Nnue:
