@@ -5,9 +5,9 @@ game: connect4                    # connect4, othello6, othello8, gomoku9, hex7,
 seed: 1                           # The same seed gives the same run, on one kind of CPU with the same workers
 
 network:                          # The shape of a new network
-  kind: resnet                    # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
-  blocks: 4                       # Residual or attention blocks in the trunk; an nnue has none
-  channels: 32                    # The trunk's channels, or the width of an nnue
+  kind: resnet                    # resnet, transformer, patterns, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
+  blocks: 4                       # Residual or attention blocks in the trunk; patterns and an nnue have none
+  channels: 32                    # The trunk's channels, or the width of the vectors of patterns or an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
   heads: dense                    # dense fits any game; cells is smaller, where moves are cells; routes is for chess
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)

@@ -32,9 +32,9 @@ label:                            # The engine names the best move and the value
 parent: null                      # A model to fine-tune, whose network then takes the place of the next section
 
 network:                          # The encoding is views for an nnue; else pieces, context or history
-  kind: nnue                      # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
-  blocks: 3                       # Residual or attention blocks in the trunk; an nnue has none
-  channels: 64                    # The trunk's channels, or the width of an nnue
+  kind: nnue                      # resnet, transformer, patterns, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
+  blocks: 3                       # Residual or attention blocks in the trunk; patterns and an nnue have none
+  channels: 64                    # The trunk's channels, or the width of the vectors of patterns or an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
   heads: routes                   # dense fits any game; cells is smaller, where moves are cells; routes is for chess
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)

@@ -18,9 +18,9 @@ data:                             # The games to learn from
   result: any                     # Which results are kept: any, known, played (not on time or by forfeit) or scored
 
 network:                          # The shape of a new network
-  kind: resnet                    # resnet, transformer, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
-  blocks: 4                       # Residual or attention blocks in the trunk; an nnue has none
-  channels: 32                    # The trunk's channels, or the width of an nnue
+  kind: resnet                    # resnet, transformer, patterns, nnue (for alpha-beta in chess), or FILE.py:NAME for your own
+  blocks: 4                       # Residual or attention blocks in the trunk; patterns and an nnue have none
+  channels: 32                    # The trunk's channels, or the width of the vectors of patterns or an nnue
   attention_heads: 2              # For a transformer only; it must divide channels
   heads: cells                    # dense fits any game; cells is smaller, where moves are cells; routes is for chess
   value: tanh                     # The value head: tanh (one number) or wdl (win, draw and loss)

@@ -95,7 +95,7 @@ def _exclusive_pairs(samples: NDArray[np.bool_], planes: list[int]) -> Iterator[
             continue
         partners = [plane for plane in planes if not (samples[:, first] & samples[:, plane]).any()][:1]
         planes = [plane for plane in planes if plane not in partners]
-        is_empty = ~samples[:, [first, *partners]].any(axis=1)
+        is_empty = samples[:, [first, *partners]].sum(axis=1) == 0
         yield [first, *partners]
 
 

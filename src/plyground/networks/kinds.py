@@ -82,12 +82,21 @@ class NetworkSettings(Settings):
         """A short name, such as resnet-4x32, or the class's name for a user's own."""
         if self.is_own:
             return self.kind.rpartition(":")[2].partition("@")[0]
-        return f"{self.kind}-{self.blocks}x{self.channels}"
+        return f"{self.kind}-{self.blocks}x{self.channels}" if self.row.has_blocks else f"{self.kind}-{self.channels}"
 
     @property
     def description(self) -> str:
         """The kind in words, such as "a residual network"."""
         return self.row.description
+
+    @property
+    def summary(self) -> str:
+        """The kind and its size, such as "a residual network, 4 blocks of 32 channels"."""
+        if self.is_own:
+            return self.description
+        if self.row.has_blocks:
+            return f"{self.description}, {self.blocks} blocks of {self.channels} channels"
+        return f"{self.description} of width {self.channels}"
 
     @property
     def has_policy(self) -> bool:
@@ -170,7 +179,6 @@ class NetworkKind(NamedTuple):
     description: str
     has_policy: bool = True
     is_incremental: bool = False
-    is_compiled: bool = False
     is_quantisable: bool = False
     check_settings: Callable[[NetworkSettings], None] = lambda network: None
     """Raises a ValueError if the settings contradict each other."""
@@ -180,6 +188,8 @@ class NetworkKind(NamedTuple):
     """If so, `build` returns the whole `Network`, and not its parts."""
     layout: Callable[[Game, str], Ints | None] = lambda game, encoding: game.move_routes
     """What a new network needs to know of the game, given its encoding. It is the last argument of `build`."""
+    has_blocks: bool = True
+    is_compiled: bool = False
 
 
 KINDS = {
@@ -190,6 +200,7 @@ KINDS = {
     "patterns": NetworkKind(
         "plyground.networks.patterns:PatternNetwork",
         "a pattern network",
+        has_blocks=False,
         is_compiled=True,
         check_settings=_check_value_is_tanh,
         check_game=_check_patterns_fit,
@@ -199,6 +210,7 @@ KINDS = {
     "nnue": NetworkKind(
         "plyground.networks.nnue:build",
         "an NNUE",
+        has_blocks=False,
         has_policy=False,
         is_incremental=True,
         check_settings=_check_value_is_tanh,

@@ -69,7 +69,7 @@ class PatternNetwork(Network):
         return functional.embedding_bag(rows, self.table.float(), mode="sum")
 
     def hidden_weights(self) -> list[nn.Parameter]:
-        return [self.hidden.weight]
+        return [cast(nn.Parameter, self.hidden.weight)]
 
     def round_for_saving(self) -> None:
         """Round the table to the integers that the search uses, and keep it in half precision, which holds them all."""

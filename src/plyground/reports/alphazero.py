@@ -29,13 +29,12 @@ def alphazero_report(params: "Params", findings: Findings) -> Report:
 
 def _summary(params: "Params", findings: Findings, warnings: Sequence[str]) -> Iterable[str]:
     network = params.network
-    built_in = f"A {network.kind} of {network.blocks} blocks and {network.channels} channels"
     best = findings.best
     playoff = best["playoff"]
     games = sum(row["games"] for row in findings.selfplay)
     yield f"# {findings.game}: from random weights to {generation_name(params.last_generation)}"
     yield (
-        f"{code(network.label) if network.is_own else built_in} learnt from {games:,} games "
+        f"The network is {code(network.label) if network.is_own else network.summary}. It learnt from {games:,} games "
         f"against itself. The best model is **{generation_name(best['generation'])}**. Brackets hold 95% intervals."
     )
     lines = [

@@ -15,7 +15,7 @@ from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.games.rules import Rules
 from plyground.games.symmetries import new_encoder
-from plyground.search.cache import REQUEST, Cache, answers_for, store
+from plyground.search.cache import REQUEST, Cache, answers_for, evaluations_in_place, store
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.mcts import GUMBEL, PUCT, SearchContext, Selection, apply_evaluation, read_root, simulate
 from plyground.search.settings import Budget, PuctSettings
@@ -80,8 +80,7 @@ class GuidedSearch:
         batch = self.batch(len(positions))
 
         def search_up_to(simulations: int) -> None:
-            while count := gather_leaves(self.rules, trees, context, batch, simulations):
-                self.stats.evaluations += count
+            while count := self.gather(trees, context, batch, simulations):
                 logits, values = self.evaluate(batch.planes[:count])
                 back_up_leaves(self.rules, trees, context, batch, logits, values)
 
@@ -90,6 +89,13 @@ class GuidedSearch:
         results = read_results(self.rules, trees, settings.proofs, budget.keep_tree)
         self.stats.simulations += sum(result.simulations for result in results)
         return results
+
+    def gather(self, trees: TreeBatch, context: SearchContext, batch: Batch, simulations: int) -> int:
+        """`gather_leaves`, with the evaluations counted: the leaves in the batch, and those made on the spot."""
+        before = evaluations_in_place(self.cache)
+        count = gather_leaves(self.rules, trees, context, batch, simulations)
+        self.stats.evaluations += count + evaluations_in_place(self.cache) - before
+        return count
 
     def context(self, settings: PuctSettings, gumbel: bool = False) -> SearchContext:
         """The settings, the encoder and the cache, as compiled code reads them."""
@@ -128,9 +134,10 @@ def back_up_leaves(
     rules: Rules, trees: TreeBatch, context: SearchContext, batch: Batch, logits: Floats, values: Floats
 ) -> None:
     """Cache the network's answer for each leaf in `batch`, and finish that leaf's simulation with it."""
+    cache: Cache = context.cache  # type: ignore[assignment]  # a pattern network leaves no leaf to back up
     for row in range(len(values)):
         request = batch.requests[row]
-        store(context.cache, request.key, logits[row], values[row])
+        store(cache, request.key, logits[row], values[row])
         apply_evaluation(tree_at(trees, request.tree), context, request.symmetry, logits[row], values[row])
 
 

@@ -1,4 +1,4 @@
-"""The evaluation cache: one network's answers for the positions that it has seen. MCTS and alpha-beta both use it."""
+"""How MCTS and alpha-beta get a network's answer: from a cache of earlier ones, or by running a pattern network."""
 
 from typing import NamedTuple
 
@@ -39,6 +39,11 @@ def answers_for(evaluator: Evaluator | None, actions: int, megabytes: int) -> An
     return evaluator.new_memory() if isinstance(evaluator, PatternEvaluator) else new_cache(actions, megabytes)
 
 
+def evaluations_in_place(answers: Answers) -> int:
+    """How many positions a pattern network has evaluated inside the search."""
+    return answers.runs.item() if isinstance(answers, PatternMemory) else 0
+
+
 def look_up(
     rules: Rules, cache: Answers, encoder: Encoder, line: Line, ply: int, request: Record, planes: Floats
 ) -> int:
@@ -49,7 +54,7 @@ def look_up(
     raise TypeError("look_up runs only inside compiled code")
 
 
-@overload(look_up, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
+@overload(look_up, jit_options={"forceinline": True, "_nrt": False})
 def _choose_look_up(rules, cache, encoder, line, ply, request, planes):  # type: ignore[no-untyped-def]
     chosen = _find_in_cache if cache.instance_class is Cache else _evaluate_now
     return lambda rules, cache, encoder, line, ply, request, planes: chosen(

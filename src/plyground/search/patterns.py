@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.compiling import Floats, entry_point, kernel
+from plyground.games.compiling import Floats, Ints, entry_point, kernel
 from plyground.search.evaluator import DIVERGED
 from plyground.search.vectors import in_blocks, sum_rows
 from plyground.system.errors import UserError
@@ -52,6 +52,7 @@ class PatternMemory(NamedTuple):
     units: Floats  # the hidden units, then the logits, then the value before its tanh
     logits: Floats  # (1, actions), a part of `units`
     values: Floats  # (1,)
+    runs: Ints  # (1,), the number of evaluations so far
 
 
 @kernel
@@ -59,6 +60,7 @@ def run_network(memory: PatternMemory, inputs: Floats) -> None:
     """Evaluate one position from its flattened planes, into `memory.logits` and `memory.values`."""
     weights = memory.weights
     chosen = memory.chosen
+    memory.runs[0] += 1
 
     count = np.uint64(0)
     for index in weights.inputs:
@@ -139,6 +141,7 @@ class PatternEvaluator:
             units=units,
             logits=units[HIDDEN_UNITS : HIDDEN_UNITS + self.actions].reshape(1, -1),
             values=np.zeros(1, np.float32),
+            runs=np.zeros(1, np.int64),
         )
 
     def __call__(self, planes: Floats) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from plyground.games.compiling import Doubles, Floats, Ints, Record, Records, en
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.games.rules import Line, Rules, outcome_at, push
-from plyground.search.batching import GuidedSearch, back_up_leaves, gather_leaves
+from plyground.search.batching import GuidedSearch, back_up_leaves
 from plyground.search.gumbel import pick_by_gumbel
 from plyground.search.mcts import needs_simulation, pick_child, read_root
 from plyground.search.priors import mix_in_noise
@@ -117,8 +117,7 @@ class BatchedSelfPlay:
 
         The batch is padded to two rows, because ONNX Runtime rounds a batch of one differently.
         """
-        self.leaf_count = gather_leaves(self.search.rules, self.trees, self.context, self.batch, MAX_SIMULATIONS)
-        self.search.stats.evaluations += self.leaf_count
+        self.leaf_count = self.search.gather(self.trees, self.context, self.batch, MAX_SIMULATIONS)
         return self.batch.planes[: max(2, self.leaf_count)]
 
     def apply_evaluations(self, logits: Floats, values: Floats) -> Iterator[PlayedMove]:

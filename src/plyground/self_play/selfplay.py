@@ -1,6 +1,7 @@
 """Self-play: a model plays itself, and each search's policy and value are recorded as something to learn from."""
 
 import time
+import timeit
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from plyground.games.check import probe_positions
 from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.games.position import Position
 from plyground.models.devices import Device
-from plyground.models.evaluators import search_for
+from plyground.models.evaluators import new_evaluator, search_for
 from plyground.models.folder import Model
 from plyground.records.record import GameRecord
 from plyground.records.replay import plies_of, replay
@@ -29,7 +31,7 @@ from plyground.system.console import progress
 from plyground.system.seeds import generator
 from plyground.system.workers import Workers
 
-BATCHES = {"cpu": (1, 128), "cuda": (2, 2048), "mps": (2, 512)}  # a worker's batches of games, and the boards of each
+BATCHES = {"cpu": (1, 128), "cuda": (2, 2048), "mps": (2, 512)}
 BATCH_BYTES = 256 * 2**20
 GAMES_PER_BOARD = 8  # in one task, at most; a task ends with small batches, as its last games run out
 CALIBRATION_GAMES = 16
@@ -47,6 +49,11 @@ class SelfPlay:
     generation: int = 1
     device: Device = "cpu"
     cache_megabytes: int = 64
+
+    @property
+    def batches(self) -> tuple[int, int]:
+        """A worker's batches of games, and the boards of each. A pattern network always runs on the CPU."""
+        return BATCHES["cpu" if self.model.info.network.is_compiled else self.device]
 
 
 class ComputeBudget(NamedTuple):
@@ -76,7 +83,7 @@ def self_play(
     There are as many games as the settings say, or else as many as `allowance` pays for.
     """
     job = warm_up(job)
-    at_once = prod(BATCHES[job.device])
+    at_once = prod(job.batches)
     started = time.perf_counter()
     records: list[GameRecord] = []
     stats: list[SearchStats] = []
@@ -91,13 +98,24 @@ def self_play(
     seconds = time.perf_counter() - started
     simulations = sum(task.simulations for task in stats)
     evaluations = sum(task.evaluations for task in stats)
+    if job.model.info.network.is_compiled:
+        network_seconds = evaluations * seconds_per_evaluation(job)
+    else:
+        network_seconds = sum(task.network_seconds for task in stats)
     return records, {
         "simulations_per_second": simulations / seconds,
         "games_per_second": len(records) / seconds,
         "evaluations": evaluations,
         "evaluations_per_simulation": evaluations / max(1, simulations),
-        "network_share": sum(task.network_seconds for task in stats) / (seconds * workers.count),
+        "network_share": network_seconds / (seconds * workers.count),
     }
+
+
+def seconds_per_evaluation(job: SelfPlay) -> float:
+    """Time a pattern network on positions of random games, since its time inside the search cannot be told apart."""
+    evaluator = new_evaluator(job.game, job.model, job.device)
+    planes = np.stack([position.planes(job.model.info.encoding) for position in probe_positions(job.game)])
+    return min(timeit.repeat(partial(evaluator, planes), number=1)) / len(planes)
 
 
 def warm_up(job: SelfPlay) -> SelfPlay:
@@ -126,7 +144,7 @@ def play_games(job: SelfPlay, numbers: Sequence[int]) -> tuple[list[GameRecord],
     settings = job.settings
     search = search_for(job.game, job.model, job.device, job.cache_megabytes, settings.precision)
     search.stats = SearchStats()
-    batch_count, max_boards = BATCHES[job.device]
+    batch_count, max_boards = job.batches
     room = trees_within(BATCH_BYTES, job.game, max(settings.simulations, settings.quick_simulations))
     boards = min(max_boards, room, ceil(len(numbers) / batch_count))
     unstarted = iter(numbers)

@@ -10,13 +10,6 @@ from plyground.system.console import duration
 
 Json = dict[str, Any]
 Method = Literal["selfplay", "cloning", "supervised"]
-NETWORK_DESCRIPTIONS = {
-    "resnet": "a residual network, {0.blocks} blocks of {0.channels} channels",
-    "transformer": "a transformer, {0.blocks} blocks of {0.channels} channels",
-    "nnue": "an NNUE of width {0.channels}",
-    "own": "a network of your own",
-}
-"""Any other kind of network is shown by its name."""
 PROTOCOL_CAVEAT = "Under the reference protocol GNU Go's dead stones count as alive, which flatters the network."
 
 
@@ -47,7 +40,7 @@ def network_facts(model: Model) -> list[tuple[str, str]]:
     network = model.info.network
     planes, height, width = model.info.input_shape
     return [
-        ("Network", NETWORK_DESCRIPTIONS.get(network.kind, "{0.kind}").format(network)),
+        ("Network", network.summary),
         ("Parameters", f"{model.info.parameters:,}"),
         ("It sees", f"{planes} planes of {height} by {width}"),
     ]

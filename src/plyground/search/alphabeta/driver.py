@@ -16,7 +16,7 @@ from plyground.search.alphabeta import nnue, transposition
 from plyground.search.alphabeta.evaluation import BY_HAND, BY_NETWORK, BY_NNUE, Evaluation
 from plyground.search.alphabeta.negamax import DONE, NEEDS_NETWORK, Search, push_frame, resume
 from plyground.search.alphabeta.stack import COUNTS, DECISIVE, INFINITE, NO_MOVE, WON, new_stack
-from plyground.search.cache import REQUEST, Cache, answers_for
+from plyground.search.cache import REQUEST, Cache, answers_for, evaluations_in_place
 from plyground.search.evaluator import Evaluator, evaluate_checked
 from plyground.search.settings import Progress, SearchObserver
 
@@ -127,7 +127,8 @@ class AlphaBeta:
 
     def counts(self) -> dict[str, int]:
         """The totals so far of `stack.COUNTS`, and of the network's evaluations."""
-        return {name: int(self.info[name]) for name in COUNTS} | {"evaluations": self.evaluations}
+        evaluations = self.evaluations + evaluations_in_place(self.search.evaluation.cache)
+        return {name: int(self.info[name]) for name in COUNTS} | {"evaluations": evaluations}
 
     def forget(self) -> None:
         """Clear the transposition table, history and killers. The network's cache stays, as it changes no result."""
