@@ -15,7 +15,7 @@ import psutil
 
 REPOSITORY = Path(__file__).parent.parent
 FIXTURES = REPOSITORY / "tests" / "fixtures"
-TICTACTOE = REPOSITORY / "docs" / "examples" / "tictactoe.py"
+TICTACTOE = REPOSITORY / "examples" / "tictactoe.py"
 OWN = FIXTURES / "own.py"
 CLOBBER = REPOSITORY / "examples" / "python_game.py"
 RING = FIXTURES / "ring.py"

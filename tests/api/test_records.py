@@ -107,8 +107,16 @@ def test_other_games_train_by_the_main_pipelines_presets(connect4, othello6):
     assert training_job(connect4, parent, "style", []).train.target == "played"
     with pytest.raises(plyground.UserError, match="keeps its network"):
         training_job(connect4, parent, None, {"network": {"blocks": 1}})
-    with pytest.raises(plyground.UserError, match="Unknown preset 'nnue'"):
-        training_job(connect4, None, "nnue", [])
+    with pytest.raises(plyground.UserError, match="Unknown preset 'quik'"):
+        training_job(connect4, None, "quik", [])
+
+
+def test_other_games_also_take_the_chess_presets_as_in_the_first_release(connect4, model):
+    assert training_job(connect4, model, "hybrid", []).train.samples == 2_000_000
+    job = training_job(connect4, None, "Resnet", ["network.encoding=null", "network.heads=dense"])
+    assert (job.network.value, job.train.target) == ("wdl", "played")
+    with pytest.raises(plyground.UserError, match="encoding"):
+        training_job(connect4, None, "hybrid", [])
 
 
 def test_the_function_and_the_command_train_the_same_model(records, cli, connect4, tmp_path, monkeypatch):

@@ -46,7 +46,7 @@ def question(connect4):
         ({"evaluator": f"{OWN}:Centre"}, "unknown key"),
         ({"model": f"{OWN}:first"}, "not on offer"),
         ({"search": f"{OWN}:first"}, "'search'"),
-        ({"game": "docs/examples/tictactoe.py"}, "not on offer"),
+        ({"game": "examples/tictactoe.py"}, "not on offer"),
         ({"game": "go9"}, "not on offer for go9"),
         ({"game": "chess", "model": None, "start": "8/8/8/8/8/8/8/8 w - -"}, "one king"),
         *(({"model": name}, "not on offer") for name in ("default", "models/connect4/best", "models:/connect4/1")),

@@ -51,6 +51,6 @@ def test_the_ui_moves_on_from_a_port_that_is_taken(cli, empty_project, monkeypat
     monkeypatch.setattr("plyground.tracking.store.Store.serve", lambda _, port: served.append(port) or 0)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        monkeypatch.setattr("plyground.cli.pipeline.UI_PORTS", range(port, port + 20))
+        monkeypatch.setattr("plyground.tracking.ui.PORTS", range(port, port + 20))
         status, _, said = cli("ui")
     assert (status, served[0] > port, f"127.0.0.1:{served[0]}" in said) == (0, True, True)

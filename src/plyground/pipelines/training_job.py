@@ -1,4 +1,4 @@
-"""The settings of `plyground train`. Chess takes the chess pipeline's presets, and any other game the main one's."""
+"""The settings of `plyground train`. They come from a preset of the chess pipeline or of the main one."""
 
 from pydantic import Field
 from ruamel.yaml.comments import CommentedMap
@@ -49,7 +49,7 @@ def training_job(
     game: Game, parent: Model | None, preset: str | None, overrides: Changes, games: int | None = None
 ) -> TrainingJob:
     """The settings for training on so many `games`, from a preset and the user's changes. A parent is tuned gently."""
-    if game.name == CHESS or (parent and preset and preset.lower() == STYLE):
+    if game.name == CHESS or _is_chess_preset(preset):
         is_gentle = parent and not parent.info.network.is_incremental
         whole = preset_document(preset or (STYLE if is_gentle else "default"), pipeline=CHESS)
     else:
@@ -63,6 +63,11 @@ def training_job(
     job = TrainingJob.parse(document, origin_of(overrides))
     check_training(game, job.network, job.train, parent=parent)
     return job
+
+
+def _is_chess_preset(preset: str | None) -> bool:
+    """Whether only the chess pipeline has this preset. Another game may use it with a model or a network that fits."""
+    return preset is not None and preset.lower() in presets(CHESS).keys() - presets().keys()
 
 
 def _from_main_pipeline(game: Game, preset: str | None, is_tuning: bool, games: int | None) -> CommentedMap:
