@@ -1,6 +1,7 @@
 # make repro [PRESET=quick]   train and measure an agent
 # make ui                     serve MLflow, and print the address of the runs
 # make serve                  play in the browser; it needs Node.js to build the page
+# make docs                   build the docs as a site, in site/
 # make check                  lint, types and the quick tests
 # make test                   the same with every test, and the web page's lint
 #
@@ -16,7 +17,7 @@ CHECK_PYTHON := import sys; v = sys.version_info[:3]; fits = (3, 11) <= v < (3, 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: repro ui serve check test lint
+.PHONY: repro ui serve docs check test lint
 
 repro: $(VENV)/installed
 	$(if $(PRESET),$(BIN)/plyground preset $(PRESET))
@@ -28,6 +29,9 @@ ui: $(VENV)/installed
 
 serve: $(VENV)/installed web/dist/index.html
 	$(BIN)/plyground serve
+
+docs: $(VENV)/installed-docs
+	$(BIN)/python docs/build_site.py
 
 check: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
@@ -55,6 +59,10 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
 	$(if $(TORCH_INDEX),$(INSTALL) --no-deps -i $(TORCH_INDEX) torch)
 	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/installed-docs: $(VENV)/installed
+	$(INSTALL) --editable ".[docs]"
 	touch $@
 
 $(VENV)/installed-test: $(VENV)/installed
