@@ -1,6 +1,7 @@
 """Paths, slow reference implementations and process helpers that several test files use."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -40,6 +41,12 @@ TINY_STUDY = [
 
 def set_options(*overrides):
     return [word for override in overrides for word in ("--set", override)]
+
+
+def code_blocks(page, language):
+    """The text of each block of a Markdown page that is marked with this language."""
+    blocks = re.findall(r"^```(\w*)\n(.+?)^```", (REPOSITORY / page).read_text(encoding="utf-8"), re.M | re.S)
+    return [text for marked, text in blocks if marked == language]
 
 
 def random_game(game, seed):

@@ -1,5 +1,6 @@
 """The package as installed elsewhere. Its new environment borrows the dependencies of this one."""
 
+import re
 import shutil
 import sys
 import sysconfig
@@ -9,7 +10,20 @@ from pathlib import Path
 
 import pytest
 from browser import built_front_end
-from support import REPOSITORY, TICTACTOE, TINY, copy_of_repository, environment, mlflow_runs, set_options, shell
+from support import (
+    REPOSITORY,
+    TICTACTOE,
+    TINY,
+    code_blocks,
+    copy_of_repository,
+    environment,
+    mlflow_runs,
+    set_options,
+    shell,
+)
+
+from plyground.learning.export import random_model
+from plyground.networks.kinds import NetworkSettings
 
 pytestmark = pytest.mark.slow
 SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
@@ -37,6 +51,12 @@ def wheel(checkout):
     return next((checkout / "dist").glob("*.whl"))
 
 
+@pytest.fixture(autouse=True)
+def no_source_tree(monkeypatch):
+    """A source tree on PYTHONPATH would hide the installed package."""
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
 def install(folder, requirement):
     venv.create(folder)
     packages = Path(sysconfig.get_path("purelib", vars={"base": str(folder)}))
@@ -46,20 +66,25 @@ def install(folder, requirement):
     return packages
 
 
-def test_a_wheel_runs_a_users_game_through_dvc_without_the_network(wheel, tmp_path):
+def test_a_wheel_runs_a_users_game_and_network_through_dvc_without_the_network(wheel, tictactoe, tmp_path):
     packages = install(tmp_path / "venv", wheel)
     (packages / "sitecustomize.py").write_text(NETWORK_GUARD)
     scripts, project, log = tmp_path / "venv" / SCRIPTS, tmp_path / "my project", tmp_path / "network.log"
     plain = environment(scripts, NETWORK_LOG=str(log))
     for name in [name for name in plain if name.startswith(("MLFLOW_", "DVC_", "ORT_", "PYTEST_", "CI"))]:
         del plain[name]  # the switches that this process set, and those that make libraries quiet under test
-    overrides = set_options(*TINY, "generations=1", f"game={TICTACTOE}")
+    (tmp_path / "nets.py").write_text(code_blocks("docs/your-own-code.md", "python")[0])
+    overrides = set_options(*TINY, "generations=1", f"game={TICTACTOE}", "network.kind=nets.py:Tiny")
     shell(tmp_path, scripts / "plyground", "init", project, *overrides, env=plain)
     assert packages.as_posix() in (project / "dvc.yaml").read_text()
     repro = (scripts / "python", "-m", "dvc", "repro")
     shell(project, *repro, env=plain)
-    assert "Running stage" not in shell(project, *repro, env=plain)
-    assert [run.info.status for run in mlflow_runs(project)[1]] == ["FINISHED"]
+    assert re.findall(r"Running stage '(.+)'", shell(project, *repro, env=plain)) == ["prepare"]  # it hashes nets.py
+    (run,) = mlflow_runs(project)[1]
+    assert (run.info.status, run.data.params["network.kind"]) == ("FINISHED", "nets.py:Tiny")
+    random_model(tictactoe, NetworkSettings(blocks=1, channels=8), seed=0).save(project / "resnet")
+    compared = shell(project, scripts / "plyground", "compare", run.info.run_name, "resnet", "--games", 4, env=plain)
+    assert len(re.findall(r"^(Tiny-\w+|resnet) +[-+]\d+ ", compared, re.MULTILINE)) == 2
     assert not log.exists(), log.read_text()
     shell(
         project, scripts / "python", "-c", "import socket; socket.getaddrinfo('127.0.0.1', 0)", check=False, env=plain
