@@ -37,7 +37,7 @@ def tiny_presets(tmp_path_factory, monkeypatch):
     changes = dict(change.split("=", 1) for change in TINY_STUDY)
     changes |= {"evaluate.opponents": "['rollout:sims=2', 'rollout:sims=10']", "evaluate.extra_rungs": "0"}
     tiny = {key: params_file.parse_yaml(value, key) for key, value in changes.items()}
-    presets = params_file.presets() | {"quick": tiny, "python": tiny | {"generations": 1}}
+    presets = params_file.presets() | dict.fromkeys(("quick", "python"), tiny | {"generations": 1})
     (folder / "main.yaml").write_text(params_file.as_text(presets))
     monkeypatch.setattr(params_file, "PRESETS", folder)
     return folder

@@ -44,6 +44,14 @@ def test_system_metrics_are_sampled_during_the_work_and_sent_once(attach, tmp_pa
     assert gpus == {"system/gpu_0_utilization_percentage": 87, "system/gpu_0_memory_usage_megabytes": 1048.6}
 
 
+def test_only_a_chosen_name_replaces_a_runs_name(attach):
+    mirror = attach()
+    mirror.client.update_run(mirror.run_id, name="renamed in the UI")
+    assert mirror.client.get_run(attach().run_id).info.run_name == "renamed in the UI"
+    mirror.attach("chosen", {}, {}, {}, rename=True)
+    assert mirror.client.get_run(mirror.run_id).info.run_name == "chosen"
+
+
 def test_plots_never_replace_a_users_description(attach, tmp_path):
     for name in ("elo", "losses"):
         (tmp_path / f"{name}.png").touch()

@@ -153,15 +153,17 @@ def _mirrored(params: PipelineParams, layout: Layout, steps: Sequence[Step]) -> 
     settings = _settings(params)
     identity = _identity(settings, layout)
     tags = origin_tags(layout.root) | {SETTING: _identity(settings | {"seed": 0}, layout)[:6]}
-    name = params.tracking.run_name or f"{params.network.label}-{identity[:6]}"
+    chosen_name = params.tracking.run_name
     if experiment := os.environ.get("DVC_EXP_NAME"):
-        name = experiment
+        chosen_name = experiment
         tags[DVC_EXPERIMENT] = experiment
+    name = chosen_name or f"{params.network.label}-{identity[:6]}"
     models = _models(params, layout, steps)
     store = Store(layout.store, params.tracking.uri)
     with store.open() as client:
         mirror = Mirror(store, client, params.tracking.experiment or layout.game, identity)
-        mirror.attach(name, settings, tags, {path.name: hashed for path, hashed in models.items()})
+        digests = {path.name: hashed for path, hashed in models.items()}
+        mirror.attach(name, settings, tags, digests, rename=bool(chosen_name))
         mirror.log_points(metrics_of(steps))
         mirror.log_system_metrics(layout.path(SYSTEM_METRICS, identity))
         for path, hashed in models.items():

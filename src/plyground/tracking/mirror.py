@@ -54,8 +54,17 @@ class Mirror:
     def run_id(self) -> str:
         return str(self.run.info.run_id)
 
-    def attach(self, name: str, params: Mapping[str, Any], tags: Mapping[str, str], models: Mapping[str, str]) -> None:
+    def attach(
+        self,
+        name: str,
+        params: Mapping[str, Any],
+        tags: Mapping[str, str],
+        models: Mapping[str, str],
+        rename: bool = False,
+    ) -> None:
         """Find the run, or start it. `models` maps names to the digests of the models about to be mirrored.
+
+        A run that is found keeps its name, which the user may have chosen, unless `rename` is true.
 
         A run that holds other weights under those names came from training that did not repeat exactly, as on
         a GPU. It is kept as it is, and a new run takes over the identity.
@@ -77,7 +86,7 @@ class Mirror:
             tags = {IDENTITY: self.identity, **self._users_parent(), **tags}
             self.run = self.client.create_run(self.experiment_id, tags=tags, run_name=name)
             self.is_new = True
-        if self.run.info.run_name != name:
+        if rename and self.run.info.run_name != name:
             self.client.update_run(self.run_id, name=name)
         if experiment:
             self.tag(DVC_EXPERIMENT, experiment)
