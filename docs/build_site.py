@@ -114,6 +114,7 @@ def build(site: Path) -> None:
     """Write the site. A broken link or a name that cannot be documented stops the build."""
     with TemporaryDirectory() as scratch:
         gather(REPOSITORY / "README.md", Path(scratch, "pages"))
+        gather(REPOSITORY / "docs" / "site.css", Path(scratch, "pages"))
         shutil.copyfile(REPOSITORY / "docs" / "site.yml", Path(scratch, "mkdocs.yml"))
         if subprocess.run([sys.executable, "-m", "zensical", "build", "--strict"], cwd=scratch).returncode != 0:
             sys.exit("The site was not built.")

@@ -3,6 +3,8 @@ site_name: Plyground
 docs_dir: pages
 use_directory_urls: false  # so that the site also opens from the disk
 
+extra_css: [docs/site.css]
+
 theme:
   font: false  # nothing is loaded from another host
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
