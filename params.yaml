@@ -73,6 +73,7 @@ evaluate:                         # How a model plays whenever it is measured
   openings: null                  # A file of move lists, EPD or PGN. With null, each opening is four random plies
   c_puct: 0.77                    # PUCT's exploration constant: higher trusts the priors for longer
   simulations: 32                 # Simulations for each move, whenever a model is measured
+  seconds: null                   # Seconds for each move, in place of `simulations`. Timed results do not repeat exactly
   temperature: 0.0                # At 0 the most visited move is played; at 1, moves are drawn by their visits
   proofs: false                   # Whether the search proves wins and losses. When off, results measure the network
   first_play_reduction: 0.1       # An unvisited move is worth its parent's value less this; null makes it a draw
@@ -110,6 +111,7 @@ sweep:                            # For `plyground sweep`. No stage of this pipe
   training:                       # Tunes any key of network, selfplay or train. --grid uses these too
     generations: 4                # The length of a trial's run, unless the main run is shorter
     compute: 500000               # A trial's network evaluations plus its training samples
+    seconds: null                 # A trial's CPU seconds of self-play plus training, in place of `compute`
     trials: 14                    # How many settings Optuna tries
     opponent: rollout:sims=300    # The fixed player that every trial is measured against
     finalists: 2                  # The best trials, which are measured again beside the current setting

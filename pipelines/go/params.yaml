@@ -124,6 +124,7 @@ train:                            # For `distil`
 evaluate:                         # How a model searches. An exam has its own simulations and temperature
   c_puct: 1.0                     # PUCT's exploration constant: higher trusts the priors for longer
   simulations: 16                 # Simulations for each move, whenever a model is measured
+  seconds: null                   # Seconds for each move, in place of `simulations`. Timed results do not repeat exactly
   temperature: 0.0                # At 0 the most visited move is played; at 1, moves are drawn by their visits
   proofs: true                    # Whether the search proves wins and losses. When off, results measure the network
   first_play_reduction: 0.1       # An unvisited move is worth its parent's value less this; null makes it a draw

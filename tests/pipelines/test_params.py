@@ -33,6 +33,7 @@ def test_the_template_lists_every_default():
         return {key: every_value(value) if isinstance(value, Settings) else value for key, value in settings}
 
     defaults = every_value(Params()) | {"sweep": Params().sweep.model_dump()}
+    defaults["sweep"]["training"]["seconds"] = None  # a dump leaves it out while it is unset
     assert preset_document("default") == json.loads(json.dumps(defaults))
 
 

@@ -85,14 +85,16 @@ def compare(
 ) -> None:
     """Play the runs' models in a round robin, and rate them beside the parameters that differ.
 
-    Every model searches as the `evaluate` section says. For example, --set evaluate.simulations=100 changes that.
+    Every model searches as the `evaluate` section says. --set evaluate.seconds=0.01 gives them equal time.
     """
+    from plyground.players.mcts import limit_in_words
+
     found = plyground.compare(runs, games, seed, settings=overrides, workers=None)
     if as_json:
         print(json.dumps(found))
         return
     print(
-        f"{found['game']}: {games} games a pair at {found['simulations']} simulations. "
+        f"{found['game']}: {games} games a pair at {limit_in_words(found)}. "
         "Elo is relative to the mean, with 95% intervals.\n"
     )
     _print_table([{"run": run["run"], "Elo": _elo_text(run, "elo"), **run["params"]} for run in found["runs"]])

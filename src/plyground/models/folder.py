@@ -43,7 +43,7 @@ class ModelInfo(Settings):
         return self
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """A model in memory. It is sent to workers whole, so they need no shared disk."""
 
@@ -51,12 +51,18 @@ class Model:
     weights: bytes = field(repr=False)
     onnx: bytes = field(repr=False)
     int8: bytes | None = field(default=None, repr=False)
-    own_network: NetworkSettings | None = field(default=None, repr=False, compare=False)
+    own_network: NetworkSettings | None = field(default=None, repr=False)
     """For a user's own network, the settings that name its code. Only training needs them, and they are never saved."""
 
     @cached_property
     def digest(self) -> str:
         return digest(self.weights, self.onnx)
+
+    def __eq__(self, other: object) -> bool:
+        """Compare digests, since a player looks its search up by its model before every move."""
+        if not isinstance(other, Model):
+            return NotImplemented
+        return (self.digest, self.info, self.int8) == (other.digest, other.info, other.int8)
 
     def __hash__(self) -> int:
         return hash(self.digest)

@@ -40,7 +40,7 @@ from plyground.pipelines.prepare import listing_of, own_code_in, prepare
 from plyground.pipelines.stage import ALL_SETTINGS, GENERATIONS, Output, Pipeline, Points, stage
 from plyground.pipelines.track import REPORT_OUTPUTS, finish, track, write_report
 from plyground.players.kinds import files_of, make_player
-from plyground.players.mcts import NETWORK_ALONE, MctsPlayer, network_player
+from plyground.players.mcts import NETWORK_ALONE, network_player
 from plyground.players.player import Player
 from plyground.players.rollout import RolloutPlayer, RolloutSpec
 from plyground.records.position_files import read_solved, write_solved
@@ -213,7 +213,7 @@ def evaluate(params: Params, layout: Layout, generation: int) -> None:
     model = load_model(layout.model(generation), game)
     player = params.player_of(game, model)
     solved = read_solved(layout.solved, game) if layout.solved.read_bytes().strip() else []
-    results: dict[str, Any] = {"generation": generation, "model": model.digest, "simulations": settings.simulations}
+    results: dict[str, Any] = {"generation": generation, "model": model.digest, **settings.limit()}
     with params.match_pool() as workers:
         matches, pairings = _climb_ladder(params, layout, player, generation, workers)
         if solved:
@@ -274,7 +274,7 @@ def improvement(params: Params, layout: Layout) -> None:
 
 @stage(
     settings=["seed", "choose.games", "evaluate.simulations", "evaluate.proofs", *SEARCH_SETTINGS],
-    inputs=[IMPROVEMENT],
+    inputs=[IMPROVEMENT],  # it records evaluate.seconds, which DVC could not find in an older params.yaml
     outputs=[BEST_MODEL, BEST_RESULTS],
     depends_on=_openings_file,
 )
@@ -319,7 +319,7 @@ def crossover(params: Params, layout: Layout) -> None:
         return _match(params, players, params.crossover.games, derive_seed(params.seed, label), label, workers)
 
     def play_rung(rollouts: int, simulations: int) -> MatchResult:
-        player = network_player(game, model, search.model_copy(update={"simulations": simulations}), params.device)
+        player = network_player(game, model, search.with_simulations(simulations), params.device)
         return play(player, RolloutSpec(sims=rollouts), f"sims={simulations} against {rollouts:,} rollouts")
 
     ladders = []
@@ -331,8 +331,7 @@ def crossover(params: Params, layout: Layout) -> None:
             rungs = [{"simulations": simulations} | result.as_dict() for simulations, result in ladder.items()]
             ladders.append({"rollouts": rollouts, **asdict(fitted), "rungs": rungs})
         for seconds in params.crossover.seconds:
-            spec = search.spec().model_copy(update={"sims": None, "seconds": seconds})
-            timed = MctsPlayer(game, spec, model, resolve_device(params.device))
+            timed = network_player(game, model, search.model_copy(update={"seconds": seconds}), params.device)
             result = play(timed, RolloutSpec(seconds=seconds), f"{seconds:g} s a move each")
             equal_time.append({"seconds": seconds} | result.as_dict())
     write_json(layout.path(CROSSOVER), {"ladders": ladders, "equal_time": equal_time})

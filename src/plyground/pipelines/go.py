@@ -320,8 +320,8 @@ def _play_gnugo(
     device = resolve_device(params.device)
     player: Player = PolicyPlayer(game, PolicySpec(temperature=protocol.temperature), model, device)
     if exam.simulations > 1:
-        changes = {"simulations": exam.simulations, "temperature": protocol.temperature}
-        player = MctsPlayer(game, params.evaluate.model_copy(update=changes).spec(), model, device)
+        search = params.evaluate.model_copy(update={"temperature": protocol.temperature})
+        player = MctsPlayer(game, search.with_simulations(exam.simulations).spec(), model, device)
     conditions = list(product(exam.levels, protocol.komis))
     count = 2 * ceil(exam.games / len(conditions) / 2)
     matches = []

@@ -6,7 +6,7 @@ from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_s
 
 from plyground.players.kinds import PlayerText
 from plyground.system.own_code import CodeName, is_code
-from plyground.system.settings import Settings
+from plyground.system.settings import Settings, is_empty
 
 MAX_TRIALS = 10_000
 SAMPLER_NAMES = ("tpe", "gp", "qmc", "random")
@@ -78,6 +78,8 @@ class TrainingStudySettings(StudySettings):
     """The length of a trial's run, unless the main run is shorter."""
     compute: int = Field(500_000, ge=100)
     """A trial's network evaluations plus its training samples."""
+    seconds: float | None = Field(None, gt=0, exclude_if=is_empty)
+    """A trial's CPU seconds of self-play plus training, in place of `compute`."""
     trials: int = Field(14, ge=1, le=MAX_TRIALS)
     opponent: PlayerText = "rollout:sims=300"
     finalists: int = Field(2, ge=1, le=20)

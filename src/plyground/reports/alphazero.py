@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from plyground.arena.ladder import OUTGROWN_SCORE
 from plyground.learning.alphazero import generation_name
+from plyground.players.mcts import limit_in_words
 from plyground.reports.alphazero_findings import Findings, Row, warnings_for
 from plyground.reports.alphazero_plots import plots_for
 from plyground.reports.pages import Report, code, elo, share, table
@@ -38,7 +39,7 @@ def _summary(params: "Params", findings: Findings, warnings: Sequence[str]) -> I
         f"against itself. The best model is **{generation_name(best['generation'])}**. Brackets hold 95% intervals."
     )
     lines = [
-        f"With {best['simulations']} simulations its Elo went from {elo(findings.evaluations[0])} to "
+        f"With {limit_in_words(best)} its Elo went from {elo(findings.evaluations[0])} to "
         f"**{elo(best)}**, where {code(params.evaluate.opponents[0])} is 0."
     ]
     lines.append(_recent_progress(findings))
@@ -79,10 +80,12 @@ def _improvement(params: "Params", findings: Findings) -> Iterable[str]:
         openings = f"the openings in {code(Path(settings.openings).name)}"
     yield "## (i) How did it improve?"
     yield (
-        f"Each generation played {settings.games} games against each opponent, with {settings.simulations} simulations "
+        f"Each generation played {settings.games} games against each opponent, with {limit_in_words(findings.best)} "
         f"and proofs {'on' if settings.proofs else 'off'}. Games start from {openings}, each played with both "
         "colours. A draw scores half a point."
     )
+    if settings.seconds:
+        yield "Results on a clock depend on the machine and its load, and do not repeat exactly."
     if len(findings.opponents) > len(settings.opponents):
         yield f"A generation that scored over {OUTGROWN_SCORE:.0%} against its last opponent met a stronger one too."
     yield "![Score of each generation against each opponent](plots/win_rates.png)"

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, ScalarFormatter
 
 from plyground.arena.ladder import FITTED_RUNGS
+from plyground.players.mcts import limit_in_words
 from plyground.reports.alphazero_findings import Findings, Row
 from plyground.reports.pages import as_score_axis, draw_scores, series_style
 
@@ -18,9 +19,7 @@ def plots_for(findings: Findings) -> list[Callable[[Figure, Findings], list[Row]
 
 
 def win_rates(figure: Figure, findings: Findings) -> list[Row]:
-    axes = _by_generation(
-        figure.subplots(), f"Score with {findings.best['simulations']} simulations, with 95% intervals"
-    )
+    axes = _by_generation(figure.subplots(), f"Score with {limit_in_words(findings.best)}, with 95% intervals")
     table = []
     for series, opponent in enumerate(findings.opponents):
         rows = [
@@ -36,7 +35,7 @@ def win_rates(figure: Figure, findings: Findings) -> list[Row]:
 
 
 def elo(figure: Figure, findings: Findings) -> list[Row]:
-    title = f"Elo with {findings.best['simulations']} simulations, with 95% interval"
+    title = f"Elo with {limit_in_words(findings.best)}, with 95% interval"
     axes = _by_generation(figure.subplots(), title)
     rows = _columns(findings.evaluations, "elo")
     _curve(axes, rows, "elo", None, 0)
@@ -49,7 +48,7 @@ def error_rate(figure: Figure, findings: Findings) -> list[Row]:
     axes = _by_generation(figure.subplots(), title)
     rows = _columns(findings.evaluations, "_error")
     _curve(axes, rows, "network_error", "network alone", 0)
-    _curve(axes, rows, "search_error", f"with {findings.best['simulations']} simulations", 1)
+    _curve(axes, rows, "search_error", f"with {limit_in_words(findings.best)}", 1)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.legend()

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from plyground.reports.alphazero_findings import Row
+from plyground.players.mcts import limit_in_words
 from plyground.reports.go_findings import CHAMPIONS_EXAMS, CHECKPOINTS, METHODS, PROTOCOLS, Findings
 from plyground.reports.pages import (
     SCORE_KEYS,
@@ -121,7 +122,7 @@ def _methods(params: "GoParams", findings: Findings) -> Iterator[str]:
     )
     yield (
         f"A match for the title has {params.choose.games} games between the networks alone, and as many with "
-        f"{params.evaluate.simulations} simulations. The challenger needs its whole interval above 50%, in all."
+        f"{limit_in_words(params.evaluate.limit())}. The challenger needs its whole interval above 50%, in all."
     )
     yield table(
         ("Challenger", "Holder", "Alone", "With search", "In all", "Title"),

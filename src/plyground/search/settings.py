@@ -8,6 +8,8 @@ from pydantic import Field
 
 from plyground.system.settings import Settings
 
+FIRST_TIMED_STEP = 4  # simulations
+
 
 class PuctSettings(Settings):
     """The settings of MCTS with a network, shared by self-play and the `mcts` player."""
@@ -51,10 +53,19 @@ class Budget(NamedTuple):
     keep_tree: bool = False  # whether the result holds a copy of the tree
 
     def spend(self, search_up_to: Callable[[int], object], stride: int) -> None:
-        """Call `search_up_to` with totals that rise by `stride`. In between, Python reads the clock and sees Ctrl-C."""
+        """Call `search_up_to` with totals that rise by `stride`. In between, Python reads the clock and sees Ctrl-C.
+
+        On a clock, a step is no longer than the time that is left allows, at the speed so far.
+        """
         search_up_to(0)  # the root, and any compiling, are off the clock
-        deadline = time.perf_counter() + (self.seconds or float("inf"))
-        for done in range(0, self.simulations, stride):
-            search_up_to(min(done + stride, self.simulations))
-            if time.perf_counter() >= deadline or (self.overseer and self.overseer.interrupts(done + stride)):
+        started = time.perf_counter()
+        done = 0
+        step = min(stride, FIRST_TIMED_STEP) if self.seconds else stride
+        while step > 0 and done < self.simulations:
+            done = min(done + step, self.simulations)
+            search_up_to(done)
+            if self.overseer and self.overseer.interrupts(done):
                 return
+            if self.seconds:
+                elapsed = time.perf_counter() - started
+                step = min(stride, round(done * (self.seconds - elapsed) / elapsed))

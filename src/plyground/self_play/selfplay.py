@@ -61,6 +61,7 @@ class ComputeBudget(NamedTuple):
 
     compute: float  # network evaluations, plus the samples that training will draw for the new positions
     samples_per_position: float
+    clock: Callable[[], float] | None = None  # with it, both figures are in its seconds, which replace the evaluations
 
     def next_games(self, records: Sequence[GameRecord], stats: Sequence[SearchStats]) -> int:
         """How many more games to play before looking again: half of what seems to be left, so as not to overshoot.
@@ -70,8 +71,9 @@ class ComputeBudget(NamedTuple):
         if not records:
             return MIN_GAMES
         positions = sum(sum(record.weights) for record in records)
-        spent = sum(task.evaluations for task in stats) + positions * self.samples_per_position
-        affordable = round((self.compute - spent) * len(records) / spent)
+        played = self.clock() if self.clock else sum(task.evaluations for task in stats)
+        spent = played + positions * self.samples_per_position
+        affordable = round((self.compute - spent) * len(records) / spent) if spent else len(records)  # a coarse clock
         return max(0, min(affordable, affordable // 2 + 1, 2 * len(records)))
 
 

@@ -4,12 +4,14 @@ from typing import Any, Literal, NamedTuple
 
 from plyground.games.game import Game
 from plyground.models.folder import Model
+from plyground.players.mcts import limit_in_words
 from plyground.records.record import ENGINE
 from plyground.reports.go_findings import CHECKPOINTS
 from plyground.system.console import duration
 
 Json = dict[str, Any]
 Method = Literal["selfplay", "cloning", "supervised"]
+NO_SEARCH = "without search"
 PROTOCOL_CAVEAT = "Under the reference protocol GNU Go's dead stones count as alive, which flatters the network."
 
 
@@ -52,13 +54,13 @@ def _measure(what: str, row: Json, key: str, sample: str) -> Json:
     return {"what": what, "unit": "elo" if key == "elo" else "share", **interval, "sample": sample}
 
 
-def _search_in_words(simulations: int) -> str:
-    return "without search" if simulations == 1 else f"with {simulations} simulations"
+def _search_in_words(results: Json) -> str:
+    return NO_SEARCH if results.get("simulations") == 1 else f"with {limit_in_words(results)}"
 
 
 def _from_generation(results: Json, game: Game) -> ModelResults:
     """The middle opponent comes first: the page's timeline shows the first score, and that one changes the most."""
-    how = _search_in_words(results["simulations"])
+    how = _search_in_words(results)
     number = results["generation"]
     matches = list(results["matches"].items())
     matches.insert(0, matches.pop((len(matches) - results.get("added_rungs", 0)) // 2))
@@ -69,7 +71,7 @@ def _from_generation(results: Json, game: Game) -> ModelResults:
         measures.append(_measure(f"scored against {opponent}, {how}", match, "score", f"{match['games']} games"))
     if "search_error" in results:
         sample = f"{results['solved_positions']:,} solved positions"
-        for key, way in (("search_error", how), ("network_error", _search_in_words(1))):
+        for key, way in (("search_error", how), ("network_error", NO_SEARCH)):
             measures.append(_measure(f"of its moves threw away a win or a draw, {way}", results, key, sample))
     description = f"Generation {number}" if number else "Random weights"
     starts = tuple(game.training_starts) if number else ()
@@ -80,7 +82,7 @@ def _from_go_exams(results: Json, exams: list[Json], game: Game) -> ModelResults
     measures = []
     for exam in exams:
         levels = ", ".join(map(str, exam["levels"])) if len(exam["levels"]) < 10 else "1 to 10"
-        what = f"scored against {exam['opponent']} (level {levels}), {_search_in_words(exam['simulations'])}"
+        what = f"scored against {exam['opponent']} (level {levels}), {_search_in_words(exam)}"
         measures.append(_measure(what, exam, "score", f"{exam['games']} games, {exam['protocol']} protocol"))
     notes = (PROTOCOL_CAVEAT,) if any(exam["protocol"] == "reference" for exam in exams) else ()
     only_cloned = results["name"] in CHECKPOINTS and CHECKPOINTS[results["name"]].stage == "clone"

@@ -58,7 +58,7 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
     return {
         "game": game.name,
         "games": games,
-        "simulations": params.evaluate.simulations,
+        **params.evaluate.limit(),
         "runs": sorted(runs, key=lambda run: -ratings[str(run["run"])].value),
         "settings": _by_setting(entrants, ratings, differing),
         "matches": [{"a": a, "b": b} | result.as_dict() for (a, b), result in zip(pairs, results, strict=True)],

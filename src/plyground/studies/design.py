@@ -51,7 +51,8 @@ class Design:
     def parameters(self) -> dict[str, Any]:
         """The study's parameters for MLflow and the report: those that stay the same if it is run further."""
         may_change = {"space", "trials", "finalists", "confirmation_seeds", "confirmation_games"}
-        fixed = self.settings.model_dump(exclude=may_change)
+        unused = {"compute"} if getattr(self.settings, "seconds", None) else set()
+        fixed = self.settings.model_dump(exclude=may_change | unused)
         return {"study": self.kind, **fixed, **{f"space.{key}": repr(values) for key, values in self.space.items()}}
 
     def outline(self, places: Sequence[str | None]) -> dict[str, Any]:
@@ -77,7 +78,7 @@ def design_study(params: Params) -> Design:
         base = params
         replays = 1
     else:
-        trials, base = _training_trials(params, opponent, params.sweep.training.compute)
+        trials, base = _training_trials(params, opponent)
         replays = params.sweep.training.confirmation_seeds
     current = setting_of(base, list(space))
     sampler = params.sweep.sampler
@@ -93,7 +94,7 @@ def design_grid(params: Params, options: Grid, seeds: int) -> Design:
     space, combinations = read_grid(params, options, seeds)
     _check_own_code(params, space)
     opponent = _opponent(params, settings)
-    trials, base = _training_trials(params, opponent, None if "selfplay.games" in space else settings.compute)
+    trials, base = _training_trials(params, opponent, at_equal_cost="selfplay.games" not in space)
     fixed = [(setting, params.seed + number) for number in range(seeds) for setting in combinations]
     plan = Plan(_name("grid", trials, settings, space, opponent, params), fixed, len(fixed), settings.games)
     current = setting_of(base, list(space))
@@ -113,11 +114,13 @@ def _check_own_code(params: Params, space: Distributions) -> None:
         check_training(load_game(params.game), changed.network, changed.train)
 
 
-def _training_trials(params: Params, opponent: Player, compute: int | None) -> tuple[Any, Params]:
+def _training_trials(params: Params, opponent: Player, at_equal_cost: bool = True) -> tuple[Any, Params]:
     """The trials, and the current parameters as a trial would run them."""
     from plyground.studies.training_trials import TrainingTrials  # a play study needs no torch
 
-    trials = TrainingTrials(params, opponent, compute)
+    settings = params.sweep.training
+    compute = settings.compute if at_equal_cost and not settings.seconds else None
+    trials = TrainingTrials(params, opponent, compute, settings.seconds if at_equal_cost else None)
     return trials, trials.short_run({}, params.seed)
 
 

@@ -13,21 +13,22 @@ from plyground.pipelines.params import Params
 from plyground.players.mcts import network_player
 from plyground.players.player import Player
 from plyground.stats.elo import PRIOR_DRAWS, fit_logistic
-from plyground.studies.space import SEARCH_KEYS, Setting, setting_of, with_setting
+from plyground.studies.space import SEARCH_KEYS, SECONDS, SIMULATIONS, Setting, values_in_use, with_setting
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.workers import Workers
-
-SIMULATIONS = "evaluate.simulations"
 
 
 @dataclass(frozen=True)
 class PlayTrials(Trials):
-    cost_name = "simulations a move"
     cost_is_an_objective = True
 
     params: Params
     model: Model
     opponent: Player
+
+    @property
+    def cost_name(self) -> str:
+        return "seconds a move" if self.params.evaluate.seconds else "simulations a move"
 
     def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
         searches = [with_setting(self.params, trial.setting).evaluate for trial in attempts]
@@ -38,19 +39,22 @@ class PlayTrials(Trials):
         outcomes = []
         for search, result in zip(searches, play_matches(matches, workers, "Trials"), strict=True):
             figures: dict[str, float] = {"independent_pairs": result.independent_pairs}
-            outcomes.append(Outcome(CHECKPOINTS, result.score, search.simulations, result.pair_scores, figures))
+            cost = search.seconds or search.simulations
+            outcomes.append(Outcome(CHECKPOINTS, result.score, cost, result.pair_scores, figures))
         return outcomes
 
     def identity(self) -> dict[str, Any]:
         code = fingerprint([f"{__name__}:PlayTrials"], self.opponent.game, self.params.sweep.play.opponent)
-        return {"model": self.model.digest, "code": code, **setting_of(self.params, ["seed", *SEARCH_KEYS])}
+        return {"model": self.model.digest, "code": code, **values_in_use(self.params, ["seed", *SEARCH_KEYS])}
 
     def parameters(self, result: Result) -> dict[str, Any]:
-        return setting_of(self.params, SEARCH_KEYS) | result.setting | {"model": self.params.sweep.play.model}
+        return values_in_use(self.params, SEARCH_KEYS) | result.setting | {"model": self.params.sweep.play.model}
 
     def player(self, setting: Setting) -> str:
-        values = with_setting(self.params, setting).evaluate.spec().model_dump(exclude={"model", "device", "seconds"})
-        options = ",".join(f"{key}={value}".lower() for key, value in values.items() if key != "top_k" or value)
+        spec = with_setting(self.params, setting).evaluate.spec()
+        unset = {key for key in ("sims", "seconds", "top_k") if getattr(spec, key) is None}
+        values = spec.model_dump(exclude={"model", "device", *unset})
+        options = ",".join(f"{key}={value}".lower() for key, value in values.items())
         return f"mcts:model={self.params.sweep.play.model},{options}"
 
     def selection_scores(self, results: Sequence[Result]) -> list[float]:
@@ -65,4 +69,4 @@ class PlayTrials(Trials):
         return list(scores)
 
     def at_equal_cost(self, setting: Setting, current: Setting) -> Setting:
-        return {key: current[key] if key == SIMULATIONS else value for key, value in setting.items()}
+        return {key: current[key] if key in (SIMULATIONS, SECONDS) else value for key, value in setting.items()}

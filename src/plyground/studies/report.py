@@ -16,7 +16,7 @@ from plyground.pipelines.params_file import as_text, assign
 from plyground.reports.alphazero_findings import Row
 from plyground.reports.pages import COLOURS, code, save_plots, table
 from plyground.studies.confirm import Candidate, StudyFindings
-from plyground.studies.space import describe
+from plyground.studies.space import SECONDS, describe
 from plyground.studies.trials import CHECKPOINTS, Result
 from plyground.system.errors import UserError
 from plyground.system.files import atomic, write_json, write_text
@@ -27,7 +27,7 @@ RESULT = "result.json"
 BEST = "best.yaml"
 FILES = (REPORT, PLOTS, RESULT, BEST)
 METHODS = {
-    "play": "The finalists are the trials that scored most for their cost. With the current simulations, each played",
+    "play": "The finalists are the trials that scored most for their cost. With the current {cost}, each played",
     "training": "The current setting and the finalists trained again, from {seeds} fresh seeds each. Each model played",
     "grid": "Each setting trained from the same seeds, {seeds} in all. Each model played",
 }
@@ -110,7 +110,7 @@ def _evidence(findings: StudyFindings) -> Iterable[str]:
     settings = design.settings
     yield "## The evidence"
     games = settings.games if design.kind == "grid" else settings.confirmation_games
-    method = METHODS[design.kind].format(seeds=design.replays)
+    method = METHODS[design.kind].format(seeds=design.replays, cost=design.trials.cost_name)
     yield (
         f"{method} {games:,} games against {code(settings.opponent)}, from fresh openings of four plies with both "
         f"colours. Any brackets hold 95% intervals across {'pairs of games' if design.kind == 'play' else 'seeds'}. "
@@ -125,7 +125,19 @@ def _evidence(findings: StudyFindings) -> Iterable[str]:
     yield table(["Setting", "Score (%)", "Gain (points)", *costs.values()], rows)
     if costs:
         yield "The last three columns are means for one run. Compute is network evaluations plus training samples."
+    yield from _clocks(design.trials.identity())
     yield "![The compared settings' scores](plots/comparison.png)"
+
+
+def _clocks(identity: dict[str, Any]) -> Iterable[str]:
+    """A paragraph on what was limited by time, if anything was."""
+    sentences = []
+    if seconds := identity.get("seconds"):
+        sentences.append(f"Each run had {seconds:g} CPU seconds for its self-play and training.")
+    if seconds := identity.get(SECONDS):
+        sentences.append(f"Each model had {seconds:g} s a move.")
+    if sentences:
+        yield " ".join([*sentences, "Timed results depend on the machine and its load, and do not repeat exactly."])
 
 
 def _trials(findings: StudyFindings, plots: list[str]) -> Iterable[str]:

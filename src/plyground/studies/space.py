@@ -21,6 +21,8 @@ Distributions = dict[str, BaseDistribution]
 Grid = Mapping[str, Sequence[Any]] | Sequence[str]
 """The values to try, by key or as `KEY=A,B` texts."""
 
+SIMULATIONS = "evaluate.simulations"
+SECONDS = "evaluate.seconds"
 SEARCH_KEYS = [f"evaluate.{name}" for name in PlaySettings.model_fields]
 LOOP_KEYS = [
     key for section in ("selfplay", "train", "network") for key in Params().flat() if key.startswith(f"{section}.")
@@ -33,7 +35,7 @@ MAY_VARY = {
     "training": [
         key
         for key in (*LOOP_KEYS, *OWN_KEYS, "generations", *SEARCH_KEYS)
-        if key not in ("train.devices", "evaluate.simulations")
+        if key not in ("train.devices", SIMULATIONS, SECONDS)
     ],
 }
 
@@ -52,6 +54,12 @@ def with_setting(params: Params, setting: Setting, origin: str = "This setting")
 def setting_of(params: Params, keys: Sequence[str]) -> Setting:
     """The values that these dotted keys have in the parameters."""
     return {key: params.of_the_run().get(key) for key in keys}
+
+
+def values_in_use(params: Params, keys: Sequence[str]) -> Setting:
+    """`setting_of`, without whichever of `evaluate.simulations` and `evaluate.seconds` does not limit the search."""
+    unused = SIMULATIONS if params.evaluate.seconds else SECONDS
+    return setting_of(params, [key for key in keys if key != unused])
 
 
 def with_code_names(setting: Setting) -> Setting:
@@ -76,10 +84,14 @@ def read_space(params: Params, kind: str, space: Space) -> Distributions:
     """Each key's Optuna distribution. Both ends of each range are checked, so a bad space fails before any trial."""
     origin = f"sweep.{kind}.space"
     dimensions = _by_full_key(params, [(name, one) for name, one in space.items() if one], kind, origin)
+    if params.evaluate.seconds:
+        dimensions.pop(SIMULATIONS, None)  # the default space has them, and they would change nothing
     if not dimensions:
         raise UserError(f"{origin} is empty. Add a key, such as c_puct: {{low: 0.5, high: 4, scale: log}}.")
     if "selfplay.games" in dimensions:
         raise UserError(f"{origin}: trials have equal compute, which decides selfplay.games. A --grid can vary it.")
+    if SECONDS in dimensions and (params.evaluate.seconds is None or None in (dimensions[SECONDS].choices or ())):
+        raise UserError(f"{origin}: to tune 'seconds', every trial needs a clock. Set {SECONDS}, and list no null.")
     return {key: _distribution(params, key, dimension, origin) for key, dimension in dimensions.items()}
 
 
@@ -114,7 +126,7 @@ def contains(distribution: BaseDistribution, value: Any) -> bool:
     return isinstance(distribution, CategoricalDistribution) and value in distribution.choices
 
 
-def _by_full_key(params: Params, named: Sequence[tuple[str, Any]], kind: str, origin: str) -> Mapping[str, Any]:
+def _by_full_key(params: Params, named: Sequence[tuple[str, Any]], kind: str, origin: str) -> dict[str, Any]:
     found = {}
     for name, value in named:
         is_option = kind == "training" and name.startswith(OPTIONS)
@@ -137,7 +149,7 @@ def _full_key(name: str, kind: str, origin: str) -> str:
         return key
     if among(MAY_VARY["training"]):
         raise UserError(f"{origin}: '{name}' changes training, not play. Put it in sweep.training.space.")
-    if among(list(Params().flat())):
+    if among([*SEARCH_KEYS, *Params().flat()]):
         advice = " Use --seeds, with --grid." if name == "seed" else ""
         raise UserError(f"{origin}: '{name}' cannot vary, because all trials must share it to be compared.{advice}")
     choices = [key if "." in name else key.rpartition(".")[2] for key in MAY_VARY[kind]]

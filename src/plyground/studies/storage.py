@@ -34,8 +34,8 @@ from plyground.system.seeds import derive_seed
 
 DATABASE = "optuna.db"
 ADVISORY_LOCK = int.from_bytes(b"plyg")
-OBJECTIVES = {"score": StudyDirection.MAXIMIZE, "simulations": StudyDirection.MINIMIZE}
-"""A play study has both, and a training study only the first."""
+DIRECTIONS = (StudyDirection.MAXIMIZE, StudyDirection.MINIMIZE)
+"""Of the score and the cost. A play study has both objectives, and a training study only the first."""
 MIN_TRIALS_FOR_MEDIAN = 3
 STATES = {TrialState.COMPLETE: "complete", TrialState.PRUNED: "pruned", TrialState.FAIL: "failed"}
 OWNER = "owner"
@@ -106,7 +106,9 @@ class MedianPruner(BasePruner):
 class TrialQueue:
     """One Optuna study, whose trials a process claims, records at each checkpoint and ends."""
 
-    def __init__(self, storage: Storage, plan: Plan, space: Distributions, cost_is_an_objective: bool) -> None:
+    def __init__(
+        self, storage: Storage, plan: Plan, space: Distributions, cost_is_an_objective: bool, cost: str = "simulations"
+    ) -> None:
         self.storage = storage
         self.plan = plan
         self.space = space
@@ -117,13 +119,13 @@ class TrialQueue:
             self.study = optuna.create_study(
                 storage=storage.backend,
                 study_name=plan.name,
-                directions=list(OBJECTIVES.values())[: self.objectives],
+                directions=DIRECTIONS[: self.objectives],
                 pruner=MedianPruner(),
                 load_if_exists=True,
             )
             if self.study.metric_names is None:
                 with allow_experimental():
-                    self.study.set_metric_names(list(OBJECTIVES)[: self.objectives])
+                    self.study.set_metric_names(["score", cost][: self.objectives])
         if len(self._trials()) > len(plan.fixed):  # a user's seeded sampler would repeat its first proposals
             make_sampler(plan.sampler, seed=0).reseed_rng()
         self.study_id = storage.backend.get_study_id_from_name(plan.name)

@@ -14,7 +14,7 @@ from plyground.studies.report import claim_folder, write_report
 from plyground.studies.space import describe
 from plyground.studies.storage import Storage, TrialQueue
 from plyground.studies.track import StudyMirror
-from plyground.studies.trials import Result, RunningTrial, Trials, model_folder
+from plyground.studies.trials import Plan, Result, RunningTrial, Trials, model_folder
 from plyground.system.console import duration, say
 from plyground.system.errors import UserError
 from plyground.system.workers import Workers
@@ -56,12 +56,15 @@ def run_study(
     """Run the trials that are left, and then replay the current setting and the finalists to compare them."""
     trials = design.trials
     settings = design.settings
-    queue = TrialQueue(storage, design.plan, design.space, trials.cost_is_an_objective)
+
+    def queue_for(plan: Plan) -> TrialQueue:
+        return TrialQueue(storage, plan, design.space, trials.cost_is_an_objective, trials.cost_name.split()[0])
 
     def finished(result: Result) -> None:
         on_finish(result)
         _check_current(design, [result])
 
+    queue = queue_for(design.plan)
     _check_current(design, queue.results())
     results = run_trials(queue, trials, workers, models, finished)
     _check_current(design, results)
@@ -73,7 +76,7 @@ def run_study(
         return StudyFindings(design, results, compare_settings(results[:1], compared, settings.games), queue.study)
     plan = replay_plan(design.plan.name, compared, design.replays, settings.confirmation_games)
     say("Confirmation: the current setting and the finalists, on fresh seeds")
-    replays = run_trials(TrialQueue(storage, plan, design.space, trials.cost_is_an_objective), trials, workers)
+    replays = run_trials(queue_for(plan), trials, workers)
     return StudyFindings(design, results, compare_settings(replays, compared, plan.games), queue.study)
 
 

@@ -25,8 +25,8 @@ from plyground.pipelines.params import Params
 from plyground.pipelines.prepare import own_code_in
 from plyground.players.mcts import network_player
 from plyground.players.player import Player
-from plyground.self_play.selfplay import ComputeBudget
-from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, setting_of, with_code_names, with_setting
+from plyground.self_play.selfplay import MIN_GAMES, ComputeBudget
+from plyground.studies.space import LOOP_KEYS, SEARCH_KEYS, Setting, values_in_use, with_code_names, with_setting
 from plyground.studies.trials import CHECKPOINTS, Outcome, Plan, Result, RunningTrial, Trials
 from plyground.system.console import silence
 from plyground.system.errors import UserError
@@ -38,6 +38,7 @@ RUN_KEYS = [*LOOP_KEYS, *SEARCH_KEYS, "generations", "seed"]
 SCHEDULE = "train.schedule_generations"
 CACHE_MEGABYTES = 64  # a hit costs no compute, so all the machines of a study must have the same cache
 MAX_OVERSPEND = 1.1
+TIMED_STEPS = 32  # of training, to learn its speed before the first generation
 
 
 class Checkpoint(NamedTuple):
@@ -46,16 +47,38 @@ class Checkpoint(NamedTuple):
     generation: int
     files: dict[str, bytes]
     totals: dict[str, float]
+    seconds_per_sample: float = 0.0
+    """On a clock: the CPU time that followed the last generation's games, divided by its training samples."""
+
+
+class Stopwatch:
+    """Measures this process's CPU time, and remembers its `latest` reading."""
+
+    def __init__(self) -> None:
+        self.started = time.process_time()
+        self.latest = 0.0
+
+    def read(self) -> float:
+        self.latest = time.process_time() - self.started
+        return self.latest
 
 
 @dataclass(frozen=True)
 class TrainingTrials(Trials):
-    cost_name = "CPU seconds"
-
     params: Params
     opponent: Player
     compute: int | None
-    """A trial's network evaluations plus training samples. Without it, each generation plays `selfplay.games`."""
+    """A trial's network evaluations plus training samples."""
+    seconds: float | None = None
+    """Or else its CPU seconds of self-play plus training. With neither, each generation plays `selfplay.games`."""
+
+    @property
+    def cost_name(self) -> str:
+        return "CPU seconds"
+
+    @property
+    def budget(self) -> dict[str, float | None]:
+        return {"seconds": self.seconds} if self.seconds else {"compute": self.compute}
 
     @property
     def generations(self) -> int:
@@ -79,12 +102,13 @@ class TrainingTrials(Trials):
         if own_code := own_code_in(self.params, "network", "train"):
             code["own"] = own_code
         keys = [key for key in RUN_KEYS if key != "selfplay.games"]
-        return {"compute": self.compute, "code": code, **setting_of(self.short_run({}, self.params.seed), keys)}
+        return {**self.budget, "code": code, **values_in_use(self.short_run({}, self.params.seed), keys)}
 
     def parameters(self, result: Result) -> dict[str, Any]:
         own_keys = [key for key in self.params.flat() if key.startswith(("network.", "train.")) and key not in RUN_KEYS]
-        values = setting_of(self.short_run({}, result.seed), [*RUN_KEYS, *own_keys])
-        return values | ({"selfplay.games": f"compute {self.compute}"} if self.compute else {}) | result.setting
+        values = values_in_use(self.short_run({}, result.seed), [*RUN_KEYS, *own_keys])
+        games = {"selfplay.games": f"{unit} {amount}" for unit, amount in self.budget.items() if amount}
+        return values | games | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
         """The best setting for a full run of today's cost: games and generations change as the trials' did.
@@ -96,7 +120,7 @@ class TrainingTrials(Trials):
         if "generations" in changes:
             changes["generations"] = max(1, round(self.params.last_generation * longer))
             changes.setdefault(SCHEDULE, max(1, round(self.params.train.schedule_generations * longer)))
-        if self.compute and current:
+        if (self.compute or self.seconds) and current:
             games = fmean(result.figures["games"] for result in best)
             usual = fmean(result.figures["games"] for result in current)
             changes["selfplay.games"] = max(4, round(self.params.selfplay.games * games / usual / longer))
@@ -111,7 +135,7 @@ class TrainingTrials(Trials):
 
     def _advance_in(self, layout: Layout, games: int, watched: bool, trial: RunningTrial) -> Outcome:
         game = self.opponent.game
-        generation, files, totals = trial.carried or Checkpoint(0, {"game.py": game.code}, {})
+        generation, files, totals, seconds_per_sample = trial.carried or Checkpoint(0, {"game.py": game.code}, {})
         for name, content in files.items():
             (layout.root / name).parent.mkdir(parents=True, exist_ok=True)
             (layout.root / name).write_bytes(content)
@@ -119,6 +143,9 @@ class TrainingTrials(Trials):
         params = self.short_run(trial.setting | here, trial.seed)
         if generation == 0:
             initialise(params, layout)
+        if self.seconds:
+            _rehearse(params, layout, generation + 1, steps=1)  # this process may not have run this setting yet
+            seconds_per_sample = seconds_per_sample or _time_a_sample(params, layout, generation + 1)
 
         def checkpoint(number: int) -> int:
             return number * CHECKPOINTS // params.last_generation
@@ -127,31 +154,68 @@ class TrainingTrials(Trials):
         spent = Counter(totals)
         while checkpoint(generation) < target:
             generation += 1
-            spent.update(self._one_generation(params, layout, generation, spent["compute"]))
+            cost, seconds_per_sample = self._one_generation(params, layout, generation, spent, seconds_per_sample)
+            spent.update(cost)
             if self.compute and spent["compute"] > MAX_OVERSPEND * self.compute + params.train.batch_size:
                 raise UserError("Even its fewest games cost more than sweep.training.compute. Raise that.")
+            if self.seconds and spent["seconds"] > MAX_OVERSPEND * self.seconds and cost["games"] == MIN_GAMES:
+                raise UserError("Even its fewest games cost more than sweep.training.seconds. Raise that.")
         model = load_model(layout.model(generation), game)
         players = (network_player(game, model, params.evaluate, params.device), self.opponent)
         score = play_match(players, games, derive_seed(trial.seed, "trial", generation), Workers(1)).score
         paths = (path for path in layout.root.rglob("*") if path.is_file())
         files = {path.relative_to(layout.root).as_posix(): path.read_bytes() for path in paths}
-        carried = Checkpoint(generation, files, dict(spent)) if generation < params.last_generation else None
+        is_over = generation == params.last_generation
+        carried = None if is_over else Checkpoint(generation, files, dict(spent), seconds_per_sample)
         return Outcome(checkpoint(generation), score, spent["seconds"], [score], dict(spent), model, carried)
 
-    def _one_generation(self, params: Params, layout: Layout, generation: int, spent: float) -> dict[str, float]:
-        """Play and train, and return the cost. What one generation over- or underspends, the next makes up."""
-        budget = None
-        if self.compute:
-            samples = params.train.samples_per_position * (1 - params.train.validation_share)
-            budget = ComputeBudget(self.compute * generation / params.last_generation - spent, samples)
+    def _one_generation(
+        self, params: Params, layout: Layout, generation: int, spent: Counter[str], seconds_per_sample: float
+    ) -> tuple[dict[str, float], float]:
+        """Play and train. Return the cost, and the seconds a sample that the next generation should expect.
+
+        What one generation over- or underspends, the next makes up.
+        """
         search_for.cache_clear()  # evaluations left from an earlier task would be free
-        started = time.process_time()
+        stopwatch = Stopwatch()
+        share = generation / params.last_generation
+        samples = params.train.samples_per_position * (1 - params.train.validation_share)
+        budget = None
+        if self.seconds:
+            budget = ComputeBudget(
+                self.seconds * share - spent["seconds"], samples * seconds_per_sample, stopwatch.read
+            )
+        elif self.compute:
+            budget = ComputeBudget(self.compute * share - spent["compute"], samples)
         selfplay(params, layout, generation, budget)
+        until_last_game = stopwatch.latest
         train(params, layout, generation)
+        seconds = stopwatch.read()
         played = read_json(layout.figures(generation, "selfplay.json"))
         trained = read_json(layout.figures(generation, "train.json"))
-        return {
-            "games": played["games"],
-            "compute": played["evaluations"] + trained["samples"],
-            "seconds": time.process_time() - started,
-        }
+        cost = {"games": played["games"], "compute": played["evaluations"] + trained["samples"], "seconds": seconds}
+        return cost, (seconds - until_last_game) / trained["samples"]
+
+
+def _rehearse(params: Params, layout: Layout, generation: int, steps: int) -> float:
+    """Play a few games and train for about so many steps. Return the CPU seconds of the training.
+
+    This imports and compiles all that a generation needs, off the clock. The real generation replaces its files.
+    """
+    brief = with_setting(params, {"selfplay.games": MIN_GAMES, "selfplay.simulations": 1, "polish.simulations": 1})
+    selfplay(brief, layout, generation)
+    positions = MIN_GAMES * read_json(layout.figures(generation, "selfplay.json"))["game_length"]
+    length = {"samples_per_position": steps * params.train.batch_size / positions}
+    stopwatch = Stopwatch()
+    train(brief.model_copy(update={"train": brief.train.model_copy(update=length)}), layout, generation)
+    return stopwatch.read()
+
+
+def _time_a_sample(params: Params, layout: Layout, generation: int) -> float:
+    """The CPU seconds that one more sample adds to training."""
+    seconds = []
+    samples = []
+    for steps in (1, TIMED_STEPS):
+        seconds.append(_rehearse(params, layout, generation, steps))
+        samples.append(read_json(layout.figures(generation, "train.json"))["samples"])
+    return max(0.0, (seconds[1] - seconds[0]) / float(samples[1] - samples[0]))

@@ -81,8 +81,12 @@ class Result:
 class Trials(ABC):
     """How one kind of study tries a setting."""
 
-    cost_name: ClassVar[str]
     cost_is_an_objective: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def cost_name(self) -> str:
+        """The unit of an outcome's cost. Its first word names the objective in Optuna."""
 
     @abstractmethod
     def advance(self, attempts: Sequence[RunningTrial], plan: Plan, workers: Workers) -> list[Outcome]:
