@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from plyground.reports.alphazero_findings import Row
 from plyground.players.mcts import limit_in_words
+from plyground.reports.alphazero_findings import Row
 from plyground.reports.go_findings import CHAMPIONS_EXAMS, CHECKPOINTS, METHODS, PROTOCOLS, Findings
 from plyground.reports.pages import (
     SCORE_KEYS,

@@ -107,8 +107,8 @@ class TrainingTrials(Trials):
     def parameters(self, result: Result) -> dict[str, Any]:
         own_keys = [key for key in self.params.flat() if key.startswith(("network.", "train.")) and key not in RUN_KEYS]
         values = values_in_use(self.short_run({}, result.seed), [*RUN_KEYS, *own_keys])
-        games = {"selfplay.games": f"{unit} {amount}" for unit, amount in self.budget.items() if amount}
-        return values | games | result.setting
+        ((unit, amount),) = self.budget.items()
+        return values | ({"selfplay.games": f"{unit} {amount}"} if amount else {}) | result.setting
 
     def changes(self, best: Sequence[Result], current: Sequence[Result]) -> Setting:
         """The best setting for a full run of today's cost: games and generations change as the trials' did.
