@@ -38,14 +38,15 @@ from plyground.models.devices import resolve_device
 from plyground.models.evaluators import new_evaluator, search_for
 from plyground.models.folder import find_model, load_model
 from plyground.pipelines import run as runner
-from plyground.pipelines.alphazero import ALPHAZERO, read_findings
+from plyground.pipelines.alphazero import ALPHAZERO, CROSSOVER, crossover, read_findings
 from plyground.pipelines.champion import challenge
-from plyground.pipelines.layout import REPORT, Layout
+from plyground.pipelines.layout import BEST_RESULTS, REPORT, Layout
 from plyground.pipelines.params import Params
 from plyground.pipelines.params_file import apply_overrides, preset_document, read_document
 from plyground.records.shards import read_shard, shards_in
 from plyground.reports.alphazero import alphazero_report
 from plyground.reports.alphazero_findings import warnings_for
+from plyground.server.results import summarise_results
 from plyground.studies.storage import Storage
 from plyground.system.seeds import derive_seed
 from plyground.system.workers import Workers
@@ -164,6 +165,19 @@ def test_models_load_by_uri_after_the_project_has_moved(project, connect4):
 def test_a_parameter_reruns_the_stages_that_it_affects(rerun, change, expected):
     assert rerun(change) == expected
     assert rerun(change) == set()
+
+
+def test_a_clock_measures_every_generation_but_leaves_the_crossover_its_simulations(project, rerun, connect4):
+    layout = Layout(project, "connect4")
+    assert rerun("evaluate.seconds=0.001") >= {"evaluate"} | RESULTS
+    ladders = layout.path(CROSSOVER).read_text()
+    results = json.loads(layout.path(BEST_RESULTS).read_text())
+    assert (results["seconds"], "simulations" in results) == (0.001, False)
+    assert "With 0.001 s a move its Elo" in layout.path(REPORT).read_text()
+    model = load_model(layout.best_model, connect4)
+    assert "with 0.001 s a move" in summarise_results(results, model, connect4).measures[0]["what"]
+    crossover(tiny_params(), layout)
+    assert layout.path(CROSSOVER).read_text() == ladders
 
 
 def test_polish_deepens_and_reweighs_only_the_generations_that_it_covers(project, rerun, connect4):

@@ -1,6 +1,7 @@
 """MCTS beside a textbook version and beside perfect play, with its proofs, cache and batching."""
 
 from math import sqrt
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -172,3 +173,12 @@ def test_a_clock_ends_a_search_early(connect4, kind):
     details = plyground.player(connect4, f"{kind}:seconds=0.001").decide(connect4.position(), 0).details
     assert 0 < details.get("simulations", 1) < 1_000_000
     assert 0 < details.get("depth", 1) < 42
+
+
+@pytest.mark.parametrize(("simulations_that_fit", "stride"), [(10, 256), (300, 256), (10_000, 256), (9, 4)])
+def test_a_timed_search_shortens_its_last_step_to_end_on_time(monkeypatch, simulations_that_fit, stride):
+    totals = []
+    monkeypatch.setattr("plyground.search.settings.time", SimpleNamespace(perf_counter=lambda: totals[-1]))
+    Budget(1_000_000, seconds=simulations_that_fit).spend(totals.append, stride)  # a simulation takes one second
+    assert totals[-1] == simulations_that_fit
+    assert max(np.diff(totals)) <= stride

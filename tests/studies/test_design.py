@@ -23,6 +23,9 @@ from plyground.studies.trials import Result
         (["sweep.play.space.train.learning_rate={low: 1e-4, high: 1e-2}"], "sweep.training.space"),
         (["sweep.play.space.seed={low: 1, high: 5}"], "--seeds"),
         (["sweep.play.space={}"], "is empty"),
+        (["sweep.play.space.seconds={low: 0.01, high: 1}"], "Set evaluate.seconds"),
+        (["evaluate.seconds=1", "sweep.play.space.seconds={choices: [null, 1]}"], "no null"),
+        (["--grid=evaluate.seconds=1,2"], "all trials must share it"),
         (["sweep.play.opponent=rolout"], "Did you mean 'rollout'"),
         (["sweep.study=training", "sweep.training.space.selfplay.games={low: 8, high: 9}"], "equal compute"),
         (["sweep.study=training", "sweep.training.space.kind={choices: [resnet, mlp]}"], "'mlp'"),
@@ -45,6 +48,20 @@ def test_a_report_replaces_nothing_of_the_users(cli, tmp_path):
     (tmp_path / "plots").mkdir()
     status, _, error = cli("sweep", "--out", tmp_path)
     assert (status, "Choose another --out" in error, (tmp_path / "plots").exists()) == (2, True, True)
+
+
+def test_a_clock_takes_the_place_of_simulations_and_compute():
+    timed = design_study(Params(evaluate={"seconds": 0.01}))
+    assert list(timed.space) == ["evaluate.c_puct", "evaluate.temperature"]
+    assert {"evaluate.seconds", "evaluate.simulations"} & timed.trials.identity().keys() == {"evaluate.seconds"}
+    assert "evaluate.seconds" not in design_study(Params()).trials.identity()
+
+    def training(**settings):
+        return design_study(Params(sweep={"study": "training", "training": settings}))
+
+    assert training(seconds=5).plan.name == training(seconds=5, compute=999).plan.name != training(seconds=6).plan.name
+    assert "compute" not in training(seconds=5).parameters()
+    assert "seconds" not in training().parameters() | training().trials.identity()
 
 
 def test_adopting_a_training_setting_keeps_the_cost_of_a_full_run():

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import optuna
 import psutil
@@ -13,6 +14,7 @@ from support import TICTACTOE, TINY_STUDY, free_port, mlflow_runs, set_options, 
 
 import plyground
 from plyground.pipelines.params_file import read_params
+from plyground.self_play import selfplay
 
 pytestmark = pytest.mark.slow
 
@@ -112,6 +114,41 @@ def test_a_grid_groups_seeds_and_compare_rates_them(sweep, cli, empty_project):
     table = cli("compare", children[0].info.run_name, children[1].info.run_id[:8], *options)[1]
     assert "selfplay.c_puct" in table
     assert "Did you mean" in cli("compare", found["study"][:-1] + "x", "default")[2]
+
+
+def test_a_play_study_tunes_seconds_and_confirms_at_the_current_ones(sweep):
+    found = sweep(
+        "evaluate.seconds=0.001", "sweep.play.space={c_puct: {low: 1, high: 2}, seconds: {low: 5e-4, high: 2e-3}}"
+    )
+    trials = optuna.load_study(study_name=found["study"], storage=SQLITE).trials_dataframe()
+    assert trials["values_seconds"].tolist() == pytest.approx(trials["params_evaluate.seconds"].tolist(), rel=0.01)
+    assert {row["setting"]["evaluate.seconds"] for row in found["settings"]} == {0.001}
+    spec = plyground.player("connect4", found["player"]).spec
+    assert (spec.seconds, spec.sims) == (0.001, None)
+    assert "simulations" not in Path(found["report"]).read_text()
+
+
+def test_a_grid_on_a_clock_spends_its_seconds_and_compare_says_so(sweep, cli, empty_project, monkeypatch):
+    """The CPU clock is replaced by one that counts the work done: a millisecond for each game and simulation."""
+    now = [0.0]
+    play_games = selfplay.play_games
+
+    def play_and_count(job, numbers):
+        now[0] += len(numbers) * job.settings.simulations / 1000
+        return play_games(job, numbers)
+
+    monkeypatch.setattr(selfplay, "play_games", play_and_count)
+    monkeypatch.setattr("plyground.studies.training_trials.time", SimpleNamespace(process_time=lambda: now[0]))
+    clocks = ("evaluate.seconds=0.001", "sweep.training.seconds=0.4")
+    found = sweep(*clocks, options=["--grid", "selfplay.simulations=4,8", "--seeds", 1])
+    runs = [run.data for run in family(empty_project)[2]]
+    assert [run.metrics["games"] for run in runs] == pytest.approx([100, 50], abs=4)
+    assert {run.params["selfplay.games"] for run in runs} == {"seconds 0.4"}
+    assert "0.4 CPU seconds for its self-play and training. Each model had 0.001 s" in Path(found["report"]).read_text()
+    assert "at 0.001 s a move" in cli("compare", found["study"], "--games", 2, *set_options(*TINY_STUDY, *clocks))[1]
+
+    status, _, error = cli("sweep", *set_options(*TINY_STUDY, "sweep.study=training", "sweep.training.seconds=0.01"))
+    assert (status, "cost more than sweep.training.seconds" in error) == (2, True)
 
 
 def test_a_killed_study_resumes_and_two_processes_share_it(sweep, empty_project):

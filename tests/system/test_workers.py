@@ -23,6 +23,18 @@ def test_workers_keep_to_a_containers_cpu_quota(monkeypatch):
     assert (Workers(0).count, Workers(3).count) == (1, 3)
 
 
+def test_a_worker_reads_large_bytes_once_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    first, second = (bytes([fill]) * workers.LARGE_BYTES for fill in (1, 2))
+    with Workers(2) as pool:
+        assert list(pool.map(bytes, [first, b"small", second, first])) == [first, b"small", second, first]
+        addresses = pool.map(id, [first] * 8)
+        seen = {next(addresses)}
+        assert [path.stat().st_size for path in tmp_path.glob("*/*")] == [len(first)]
+        assert len(seen | set(addresses)) <= pool.count
+    assert list(tmp_path.iterdir()) == []
+
+
 @pytest.mark.slow
 def test_two_nodes_give_the_local_results_even_when_one_is_killed(tmp_path):
     if importlib.util.find_spec("ray") is None:

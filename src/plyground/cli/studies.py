@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import Annotated, Any
 
-from tabulate import tabulate
 from typer import Argument, Option
 
 import plyground
@@ -118,4 +117,6 @@ def _elo_text(row: dict[str, Any], name: str) -> str:
 
 
 def _print_table(rows: list[dict[str, str]]) -> None:
+    from tabulate import tabulate
+
     print(tabulate(rows, "keys", "plain", disable_numparse=True))

@@ -2,8 +2,6 @@
 
 from typing import Self
 
-import onnxruntime
-
 from plyground.games.compiling import Floats
 from plyground.models.devices import Device, Precision
 from plyground.models.folder import Model
@@ -13,6 +11,8 @@ class OnnxEvaluator:
     """Evaluates positions in float32, or with the model's int8 form."""
 
     def __init__(self, model: Model, int8: bool = False) -> None:
+        import onnxruntime  # a pattern network plays without it, in every stage and worker
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # each core has a worker process of its own
         options.inter_op_num_threads = 1

@@ -219,7 +219,8 @@ def evaluate(params: Params, layout: Layout, generation: int) -> None:
         if solved:
             alone = network_player(game, model, NETWORK_ALONE, params.device)
             results["solved_positions"] = len(solved)
-            results |= error_rate(alone, solved, workers).as_dict("network_error")
+            here = Workers(1)  # one evaluation costs less than sending its position to a worker
+            results |= error_rate(alone, solved, here).as_dict("network_error")
             results |= error_rate(player, solved, workers).as_dict("search_error")
     pairings += [match.pairing(name, opponent) for opponent, match in matches.items()]
     results |= fit_ratings(pairings, anchor=settings.opponents[0])[name].as_dict("elo")

@@ -1,8 +1,11 @@
 """One parallel `map`, over local processes or a Ray cluster. Tasks carry all they need and return their results."""
 
+import gc
+import io
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import socket
 import threading
@@ -12,10 +15,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Self, TypeVar
 
 import psutil
@@ -31,6 +36,8 @@ MAX_PROCESSES = 61  # Windows cannot wait on more
 RETRIES = 10  # of a task whose node or process died
 CONNECT_SECONDS = 5
 WORKERS_PER_GPU = 4  # each holds its own CUDA context
+LARGE_BYTES = 2**20
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's own threshold, the collector slows large imports down
 
 
 def usable_cores() -> int:
@@ -72,7 +79,10 @@ class Workers:
             yield from map(function, tasks)
             return
         try:
-            yield from self._running_pool().map(function, tasks)
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                files: dict[bytes, str] = {}
+                calls = [_CallPickler(Path(folder), files).pack(function, task) for task in tasks]
+                yield from self._running_pool().map(_run_call, calls)
         except BrokenProcessPool:
             raise UserError(
                 "A worker process died: it was killed or ran out of memory. Run again, with fewer workers "
@@ -96,6 +106,47 @@ class Workers:
         return self._pool
 
 
+class _CallPickler(ForkingPickler):
+    """Pickles a call for a local worker. Large byte strings, such as a model's weights, go in files in `folder`.
+
+    The calls of one `map` share those `files`, so a worker reads a model once and not with every task.
+    """
+
+    def __init__(self, folder: Path, files: dict[bytes, str]) -> None:
+        self.output = io.BytesIO()
+        super().__init__(self.output)
+        self.folder = folder
+        self.files = files
+
+    def pack(self, function: Callable[[Task], Result], task: Task) -> bytes:
+        self.dump((function, task))
+        return self.output.getvalue()
+
+    def persistent_id(self, value: object) -> str | None:
+        if type(value) is not bytes or len(value) < LARGE_BYTES:
+            return None
+        if value not in self.files:
+            path = self.folder / str(len(self.files))
+            path.write_bytes(value)
+            self.files[value] = str(path)
+        return self.files[value]
+
+
+class _CallUnpickler(pickle.Unpickler):
+    def persistent_load(self, path: str) -> bytes:
+        return _read_once(path)
+
+
+@lru_cache(maxsize=6)  # the files of two models
+def _read_once(path: str) -> bytes:
+    return Path(path).read_bytes()
+
+
+def _run_call(call: bytes) -> Any:
+    function, task = _CallUnpickler(io.BytesIO(call)).load()
+    return function(task)
+
+
 def _start_worker(pipe: Connection) -> None:
     """Make this worker exit as soon as its parent closes the pipe, which a killed parent does too."""
 
@@ -104,6 +155,7 @@ def _start_worker(pipe: Connection) -> None:
             pipe.recv()
         os._exit(0)
 
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
 
