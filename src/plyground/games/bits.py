@@ -8,7 +8,7 @@ from numba import types
 from numba.core.cgutils import false_bit
 from numba.extending import intrinsic, overload
 
-from plyground.games.compiling import Function, kernel
+from plyground.games.compiling import KERNEL_OPTIONS, Function, kernel
 
 ZERO = np.uint64(0)
 ONE = np.uint64(1)
@@ -27,7 +27,7 @@ def _compiled_as(instruction: Callable[[Any, Any], Any]) -> Callable[[Function],
         def implementation(bits):  # type: ignore[no-untyped-def]  # Numba compares the signatures
             return lambda bits: machine_code(bits)
 
-        overload(function, jit_options={"forceinline": True, "_nrt": False})(implementation)
+        overload(function, jit_options=KERNEL_OPTIONS)(implementation)
         return function
 
     return register

@@ -13,6 +13,7 @@ from numba.core import caching, config
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from plyground.games.inlining import KernelCompiler
 from plyground.system.console import say
 from plyground.system.files import digest
 
@@ -29,6 +30,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PACKAGE = Path(__file__).parent.parent
 PACKAGES_WITH_KERNELS = ("games", "search", "records", "self_play")
 CACHE_WARNING_GIVEN = "PLYGROUND_CACHE_WARNING_GIVEN"
+KERNEL_OPTIONS = {
+    "error_model": "numpy",
+    "forceinline": True,
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": KernelCompiler,
+}
 
 config.reload_config()  # Numba may have been imported before Plyground set NUMBA_CACHE_DIR
 
@@ -39,7 +47,7 @@ def kernel(function: Function) -> Function:
     Without Numba's reference counting (`_nrt`), passing a tuple of arrays costs nothing. Called from Python,
     a kernel is the plain function, so importing a game compiles nothing.
     """
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function))
+    return cast(Function, register_jitable(**KERNEL_OPTIONS)(function))
 
 
 def rule(function: Function) -> Function:
@@ -61,7 +69,7 @@ def entry_point(function: Function) -> Function:
     def compiled_for(rules_class: type) -> Any:
         copy = FunctionType(function.__code__, function.__globals__, function.__name__)
         copy.__qualname__ = f"{function.__qualname__}_{rules_class.__name__}"
-        compiled = njit(nogil=True, error_model="numpy")(copy)
+        compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(copy)
         try:
             compiled._cache = _Cache(copy)
         except RuntimeError:

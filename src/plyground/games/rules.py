@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from plyground.games.compiling import Floats, Ints, State, kernel
+from plyground.games.compiling import KERNEL_OPTIONS, Floats, Ints, State, kernel
 
 
 class Rules(NamedTuple):
@@ -43,7 +43,7 @@ def _dispatched(name: str) -> Any:
         games_kernel = _KERNELS[rules.instance_class][name]
         return lambda rules, *arguments: games_kernel(*arguments)
 
-    overload(stub, jit_options={"forceinline": True, "_nrt": False})(implementation)
+    overload(stub, jit_options=KERNEL_OPTIONS)(implementation)
     return stub
 
 

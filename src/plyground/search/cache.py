@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import overload
 from numpy.typing import NDArray
 
-from plyground.games.compiling import Floats, Record, kernel
+from plyground.games.compiling import KERNEL_OPTIONS, Floats, Record, kernel
 from plyground.games.rules import Line, Rules
 from plyground.games.symmetries import Encoder, encode_position, fill_planes, write_transformed
 from plyground.search.evaluator import Evaluator
@@ -54,7 +54,7 @@ def look_up(
     raise TypeError("look_up runs only inside compiled code")
 
 
-@overload(look_up, jit_options={"forceinline": True, "_nrt": False})
+@overload(look_up, jit_options=KERNEL_OPTIONS)
 def _choose_look_up(rules, cache, encoder, line, ply, request, planes):  # type: ignore[no-untyped-def]
     chosen = _find_in_cache if cache.instance_class is Cache else _evaluate_now
     return lambda rules, cache, encoder, line, ply, request, planes: chosen(

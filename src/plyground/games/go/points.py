@@ -13,7 +13,7 @@ import numpy as np
 from numba.extending import overload
 
 from plyground.games.bits import count_bits, lowest_bit
-from plyground.games.compiling import kernel
+from plyground.games.compiling import KERNEL_OPTIONS, kernel
 
 SIZE = 9
 POINTS = SIZE * SIZE
@@ -49,7 +49,7 @@ def _overload_operators(method: Callable[[Points, Points], Points], *operators: 
 
     compiled = kernel(method)
     for symbol in operators:
-        overload(symbol, jit_options={"forceinline": True, "_nrt": False})(choose)
+        overload(symbol, jit_options=KERNEL_OPTIONS)(choose)
 
 
 _overload_operators(Points.__or__, operator.or_, operator.ior)
