@@ -27,7 +27,7 @@ repro: $(VENV)/installed
 ui: $(VENV)/installed
 	$(BIN)/plyground ui
 
-serve: $(VENV)/installed web/dist/index.html
+serve: $(VENV)/compiled web/dist/index.html
 	$(BIN)/plyground serve
 
 docs: $(VENV)/installed-docs
@@ -63,6 +63,10 @@ $(VENV)/installed: pyproject.toml constraints.txt
 
 $(VENV)/installed-docs: $(VENV)/installed
 	$(INSTALL) --editable ".[docs]"
+	touch $@
+
+$(VENV)/compiled: $(VENV)/installed
+	$(BIN)/plyground compile
 	touch $@
 
 $(VENV)/installed-test: $(VENV)/installed

@@ -5,7 +5,7 @@ python benchmarks/first_minute.py [uci] [serve] [patterns] [all-games]
 uci        from starting `plyground uci` to `readyok`, and then to the answer to a `go` of 0.1 s
 serve      from starting `plyground serve` to its first answer, and to a Connect Four move by the default model
 patterns   the same, with a pattern network that has random weights
-all-games  `plyground serve --compile-only`
+all-games  `plyground compile`
 
 The CPU time is the figure to trust on a busy machine. `serve` needs the built web page.
 """
@@ -18,6 +18,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -90,8 +91,6 @@ def serve(*arguments: str, name: str = "serve") -> None:
 
 
 def patterns() -> None:
-    from pathlib import Path
-
     from plyground.learning.export import random_model
     from plyground.networks.kinds import NetworkSettings
 
@@ -102,7 +101,7 @@ def patterns() -> None:
 
 
 def all_games() -> None:
-    with cold_start("serve", "--compile-only") as (process, note):
+    with cold_start("compile") as (process, note):
         output, _ = process.communicate()
         assert process.returncode == 0, output
         note("all-games: compiled")

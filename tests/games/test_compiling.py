@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import FIXTURES, RING, copy_of_repository, environment, shell
+from support import FIXTURES, RING, TICTACTOE, copy_of_repository, environment, shell
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +65,37 @@ except IndexError:
     print("refused")
 """
     assert python("-c", program, NUMBA_BOUNDSCHECK=None)[0] == "refused\n"
+
+
+def test_a_kernel_can_print_and_raise_though_it_has_no_machine_code_of_its_own(tmp_path):
+    (tmp_path / "program.py").write_text("""
+from plyground.games.compiling import entry_point, kernel
+
+@kernel
+def refuse(number):
+    print(number + 1)
+    raise ValueError("refused")
+
+@entry_point
+def call(rules, number):
+    refuse(number)
+
+try:
+    call(0, 1)
+except ValueError as error:
+    print(error)
+""")
+    cold, warm = (python(tmp_path / "program.py", NUMBA_CACHE_DIR=tmp_path / "cache")[0] for _ in range(2))
+    assert cold == warm == "2\nrefused\n"
+
+
+def test_after_the_command_compile_a_game_is_played_without_compiling(tmp_path):
+    cache = {"NUMBA_CACHE_DIR": tmp_path / "cache"}
+    _, progress = python("-m", "plyground", "compile", TICTACTOE, RING, "--workers", "2", **cache)
+    assert progress.splitlines()[1:] == ["tictactoe is ready (1 of 2).", "ring is ready (2 of 2)."]
+    program = f"import plyground; game = plyground.game({str(RING)!r}); plyground.player(game, 'rollout').warm_up()"
+    log, _ = python("-c", program, NUMBA_DEBUG_CACHE=1, **cache)
+    assert ("data loaded" in log, "data saved" in log) == (True, False)
 
 
 @pytest.fixture

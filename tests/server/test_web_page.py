@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import threading
 
 import chess.pgn as oracle_pgn
 import pytest
@@ -26,6 +27,7 @@ from plyground.cli.play import export_site
 from plyground.formats.filters import Filters
 from plyground.formats.sgf import read_game
 from plyground.games.registry import BUILT_IN
+from plyground.server import endpoints
 from plyground.server.catalogue import Catalogue
 from plyground.server.runs import named_runs, project_runs, shipped_runs
 
@@ -77,6 +79,16 @@ def test_a_whole_game_against_the_bot(browser, request, host, name):
             record = read_game(game, download.value.path().read_bytes(), Filters())
             assert (tuple(record.moves), record.ending) == (end.moves, "rules")
             assert game.score(end.state) in verdict
+
+
+def test_opening_a_game_compiles_its_engine_and_the_page_says_so(browser, server, monkeypatch):
+    is_compiled = threading.Event()
+    think = endpoints.think
+    monkeypatch.setattr(endpoints, "think", lambda *question: is_compiled.wait(120) and think(*question))
+    with visit(browser, f"{server}#connect4") as page:
+        expect(page.get_by_text("is compiling this engine")).to_be_visible()
+        is_compiled.set()
+        expect(page.get_by_text("is compiling this engine")).to_have_count(0)
 
 
 def test_a_whole_game_of_chess_and_its_pgn(browser, server):

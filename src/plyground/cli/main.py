@@ -18,7 +18,7 @@ from plyground.system.errors import UserError
 COMMANDS: list[Callable[..., None]] = [
     *(pipeline.init, pipeline.run, pipeline.preset, pipeline.apply, pipeline.ready, pipeline.dvc_yaml, pipeline.ui),
     *(studies.sweep, studies.compare),
-    *(play.play, play.serve, play.export_site),
+    *(play.play, play.serve, play.export_site, play.compile_),
     *(measure.match, measure.analyse, measure.bench, measure.perft, measure.check),
     *(learning.import_, learning.generate, learning.label, learning.train, learning.book),
     *(measure.elo, measure.puzzles, play.gtp, play.uci, pipeline.stage),

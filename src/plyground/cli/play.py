@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 import plyground
 from plyground.cli.measure import describe_decision
-from plyground.cli.options import GameName, Handicap, Komi, PlayerOption
+from plyground.cli.options import GameName, Handicap, Komi, PlayerOption, WorkerCount
 from plyground.system.console import say
 from plyground.system.errors import UserError
 
@@ -138,6 +138,20 @@ def serve(
     say(f"Serving at http://{address}:{getattr(server, 'effective_port', port)} (Ctrl-C stops it)")
     with suppress(KeyboardInterrupt):
         server.run()
+
+
+def compile_(
+    games: Annotated[list[str] | None, Argument(metavar="[GAME]...", help="By default, every built-in game.")] = None,
+    workers: WorkerCount = 0,
+) -> None:
+    """Compile the games' rules and searches now, on all cores, so that no first move waits for that."""
+    from plyground.games.registry import BUILT_IN
+    from plyground.server.catalogue import Catalogue
+    from plyground.server.endpoints import compile_all
+    from plyground.server.runs import project_runs, shipped_runs
+
+    chosen = _load_games(games or list(BUILT_IN))
+    compile_all(Catalogue(chosen, [*project_runs(Path(), games=chosen), *shipped_runs()]), workers)
 
 
 def export_site(

@@ -1,4 +1,4 @@
-"""Compiling with Numba: the array types that compiled functions take, three decorators, and the cache on disk."""
+"""Compiling with Numba: the array types that compiled functions take, the decorators, and the cache on disk."""
 
 import os
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numba import njit
 from numba.core import caching, config
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -48,6 +49,11 @@ def kernel(function: Function) -> Function:
     a kernel is the plain function, so importing a game compiles nothing.
     """
     return cast(Function, register_jitable(**KERNEL_OPTIONS)(function))
+
+
+def optimised_kernel(function: Function) -> Function:
+    """A `kernel` that is also optimised by itself, before it is inlined. Use it only where it measures faster."""
+    return cast(Function, register_jitable(**KERNEL_OPTIONS | {"pipeline_class": Compiler})(function))
 
 
 def rule(function: Function) -> Function:

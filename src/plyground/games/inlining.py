@@ -1,10 +1,11 @@
 """Numba's compiler, without the work that is wasted on a function that is only ever inlined.
 
-Numba optimises every function, with all that it calls, and turns it into machine code. A search nests its kernels
-about ten deep, so the innermost would be compiled ten times over. Here a kernel stays in LLVM's intermediate
-representation, and only the entry point that inlines it is optimised and becomes machine code.
+Numba optimises every function, with all that it calls, and turns it into machine code. A search nests its kernels, so
+the innermost would be compiled again at every level. Here a kernel stays in LLVM's intermediate representation, and
+only the entry point that inlines it is optimised and becomes machine code.
 
-This file overrides private methods of Numba. Without `pipeline_class=KernelCompiler`, everything still works.
+This file overrides three private methods of Numba. If an upgrade breaks it, take `pipeline_class` out of
+`compiling.KERNEL_OPTIONS`: the results stay the same, and compiling takes about 60% longer.
 """
 
 from typing import Any

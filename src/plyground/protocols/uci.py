@@ -51,6 +51,7 @@ class UciEngine:
         self.shows_wdl = False
         self.search: SearchThread | None = None
         player.warm_up()
+        _position_after(player.game, START, ["e2e4"])  # reading a move is compiled too, before any clock runs
 
     def write(self, line: str) -> None:
         with self._write_lock:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.games.compiling import Floats, Ints, entry_point, kernel
+from plyground.games.compiling import Floats, Ints, entry_point, kernel, optimised_kernel
 from plyground.search.evaluator import DIVERGED
 from plyground.search.vectors import in_blocks, sum_rows
 from plyground.system.errors import UserError
@@ -55,7 +55,7 @@ class PatternMemory(NamedTuple):
     runs: Ints  # (1,), the number of evaluations so far
 
 
-@kernel
+@optimised_kernel  # as a plain kernel, it makes MCTS 7% slower
 def run_network(memory: PatternMemory, inputs: Floats) -> None:
     """Evaluate one position from its flattened planes, into `memory.logits` and `memory.values`."""
     weights = memory.weights

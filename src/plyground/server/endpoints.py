@@ -16,8 +16,10 @@ from plyground.players.policy import PolicyPlayer, PolicySpec
 from plyground.players.rollout import RolloutPlayer, RolloutSpec
 from plyground.protocols.game_views import view_for
 from plyground.server.catalogue import MAX_SECONDS, MAX_SIMULATIONS, Catalogue
+from plyground.system.console import say
 from plyground.system.errors import UserError
 from plyground.system.settings import Settings
+from plyground.system.workers import Workers
 
 MAX_PLIES = 1000
 _cached_book = cache(load_book)
@@ -110,12 +112,28 @@ def think(player: Player, position: Position) -> dict[str, Any]:
     return {"move": position.move_name(decision.move), "value": decision.value, "options": options, **details}
 
 
-def compile_all(catalogue: Catalogue) -> None:
-    """Compile every search that the page can ask for, by running each once."""
-    for listed in catalogue.as_dict("server")["offers"]:
-        models = [run["checkpoints"][0]["id"] for run in listed["runs"]]
-        for model, search in product(models or [None], listed["defaults"] or ["mcts"]):
-            think(*prepare(catalogue, MoveRequest(game=listed["game"], model=model, search=search, seconds=0.001)))
+def compile_all(catalogue: Catalogue, workers: int = 0) -> None:
+    """Compile all that the page can ask for, with a task for each game. By default every core takes some."""
+    tasks = [
+        Catalogue([game], [run for run in catalogue.runs if run.game.name == game.name])
+        for game in sorted(catalogue.games, key=lambda game: not game.has_tactics)  # chess takes longest
+    ]
+    say(f"Compiling {', '.join(task.games[0].name for task in tasks)}. Later commands will reuse the result.")
+    with Workers(workers) as pool:
+        for number, name in enumerate(pool.map(_compile_game, tasks), start=1):
+            say(f"{name} is ready ({number} of {len(tasks)}).")
+
+
+def _compile_game(catalogue: Catalogue) -> str:
+    """Run each search once for the catalogue's only game, play its move, and return the game's name."""
+    (offer,) = catalogue.as_dict("server")["offers"]
+    name: str = offer["game"]
+    models = [run["checkpoints"][0]["id"] for run in offer["runs"]]
+    for model, search in product(models or [None], offer["defaults"] or ["mcts"]):
+        question = MoveRequest(game=name, model=model, search=search, simulations=1, seconds=0.001)
+        move = think(*prepare(catalogue, question))["move"]
+        view(catalogue, PositionRequest(game=name, moves=[move]))
+    return name
 
 
 def _build_player(catalogue: Catalogue, game: Game, question: MoveRequest) -> Player:

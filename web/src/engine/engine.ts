@@ -126,6 +126,8 @@ export interface Loaded {
 export interface Engine {
   view(line: Line): Promise<View>;
   think(question: Question): Promise<Thought>;
+  /** Get this opponent ready to move. Only the server has anything to compile. */
+  compile?(opponent: Pick<Question, "game" | "model" | "search">): Promise<unknown>;
   /** Read a pasted position or game. */
   load(game: string, text: string): Promise<Loaded>;
 }

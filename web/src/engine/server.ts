@@ -15,6 +15,11 @@ export class ServerEngine implements Engine {
     return post<Thought>("think", question);
   }
 
+  /** The shortest of searches makes the server compile all that a longer one needs. */
+  compile(opponent: Pick<Question, "game" | "model" | "search">) {
+    return this.think({ ...opponent, start: "start", moves: [], simulations: 1, seconds: 0.001 });
+  }
+
   load(game: string, text: string) {
     return post<Loaded>("load", { game, text });
   }

@@ -15,6 +15,7 @@ import type { Game } from "../state/useGame";
 import { Switch } from "./controls";
 
 const SLOW_MILLISECONDS = 8000;
+const LOADING_MILLISECONDS = 2500;
 const OWN_BOARDS = new Map(Object.entries({ chess: ChessBoard, connect4: ConnectFourBoard }));
 
 export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }) {
@@ -52,6 +53,7 @@ export function Table({ game, onNewGame }: { game: Game; onNewGame: () => void }
       )}
       <Seat game={game} side={bottom} />
       <Status game={game} refusal={refusal} />
+      {game.isCompiling && <CompilingNote />}
       <div class="buttons">
         <button class={game.isOver ? "primary" : ""} onClick={onNewGame}>
           New game
@@ -97,6 +99,16 @@ function Seat({ game, side }: { game: Game; side: Side }) {
       <span class="quiet">{game.shown?.tallies?.[side]}</span>
     </div>
   );
+}
+
+/** It waits before it shows, since an engine that was compiled earlier loads in about a second. */
+function CompilingNote() {
+  const [isShown, setShown] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setShown(true), LOADING_MILLISECONDS);
+    return () => clearTimeout(timer);
+  }, []);
+  return isShown ? <p class="compiling quiet">The server is compiling this engine, which it does only once.</p> : null;
 }
 
 function Status({ game, refusal }: { game: Game; refusal: string }) {

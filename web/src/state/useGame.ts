@@ -41,6 +41,11 @@ export function useGame(engine: Engine, offer: Offer, shared?: Match) {
   const isOver = resigned !== null || (end.fresh?.result ?? null) !== null;
   const forFirst = (value: number, at: number) => ((end.fresh!.side + moves.length - at) % 2 ? -value : value);
 
+  // The opponent is compiled while the person looks at the board, and not once they have moved.
+  const engineNeeded = { game, model, search: opponent.search };
+  const mayCompile = !!engine.compile && !!end.latest;
+  const compiled = useAnswer(mayCompile ? engineNeeded : null, () => engine.compile!(engineNeeded));
+
   const mustWait = (at: number) => !!end.fresh?.waits?.includes(at);
   const isWaiting = !isOver && mustWait(moves.length);
   useLayoutEffect(() => {
@@ -98,6 +103,7 @@ export function useGame(engine: Engine, offer: Offer, shared?: Match) {
     heat: heat.fresh?.options,
     error: end.error ?? earlier.error ?? bot.error ?? heat.error,
     isThinking: isBotsTurn && !bot.error,
+    isCompiling: mayCompile && !compiled.fresh && !compiled.error,
     isWatching,
     isPaused,
     isOver,
