@@ -6,7 +6,7 @@ An import hook serves them from one table, when they are first asked for. Nothin
 import importlib
 import sys
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
@@ -44,7 +44,7 @@ OLD_NAMES = {
     "games.chess.san": "games.chess.notation",
     "games.chess.squares": "games.chess.bitboards",
     "games.chess.tactics": "games.chess.evaluation",
-    "games.conformance": "games.check BreachError=ContractError",
+    "games.conformance": "games.check BreachError=ContractError planes_of=games.position:Position.planes",
     "games.connect4": "games.connect4 completions=winning_cells prospects=open_line_score",
     "games.contract": "games.game",
     "games.go.counting": "games.go.rules games.go.notation",
@@ -295,7 +295,7 @@ OLD_NAMES = {
 """For each old module, words that say where its contents are now. Module names leave out `plyground.`.
 
     arena.match              a module that has some of them, under their old names or those below
-    Fixture=ScheduledGame    a new name; it may say its module, as in run=pipelines.go:clone
+    Fixture=ScheduledGame    a new name; it may say its module and class, as in run=pipelines.go:clone
     Simul.seat=start_game    the new name of a class's method
 """
 
@@ -304,11 +304,13 @@ def find_old_name(module: str, name: str) -> Any:
     """Today's object for a name in an old module. It is that module's `__getattr__`."""
     home, _, new_name = _renames(module).get(name, name).rpartition(":")
     homes = [home] if home else [word for word in OLD_NAMES[module].split() if "=" not in word]
+    first, *members = new_name.split(".")
     for candidate in homes if not name.startswith("_") else []:
         namespace = vars(importlib.import_module(PREFIX + candidate))
-        if new_name in namespace:
-            _restore_methods(module, {name: namespace[new_name]})
-            return namespace[new_name]
+        if first in namespace:
+            found = reduce(getattr, members, namespace[first])
+            _restore_methods(module, {name: found})
+            return found
     raise AttributeError(f"module '{PREFIX}{module}' has no attribute {name!r}")
 
 

@@ -55,6 +55,8 @@ def test_settings_start_from_the_preset_or_the_project_or_the_game(tmp_path, mon
     assert quick.tracking.experiment == "mine"
     with pytest.raises(plyground.UserError, match="settings: unknown key 'selfplay"):
         plyground.learn("connect4", settings={"selfplay.gmes": 5})
+    with pytest.raises(plyground.UserError, match="A preset is a name"):
+        plyground.learn("connect4", {"generations": 1})
     assert [path.name for path in tmp_path.iterdir()] == ["params.yaml"]
 
 

@@ -98,6 +98,20 @@ def test_a_mistake_in_selfplay_is_named(options, cause):
         plyground.selfplay("connect4", **options)
 
 
+@pytest.mark.parametrize(
+    ("change", "game", "cause"),
+    [
+        (list, None, "not a GameRecord"),
+        (plyground.Records.to_pandas, None, "not a DataFrame"),
+        (lambda records: records[:0], None, "hold no games"),
+        (lambda records: records, "othello6", "are of connect4, not othello6"),
+    ],
+)
+def test_a_mistake_in_what_to_train_on_is_named(records, tmp_path, change, game, cause):
+    with pytest.raises(plyground.UserError, match=cause):
+        plyground.train(change(records), tmp_path / "model", game=game)
+
+
 def test_other_games_train_by_the_main_pipelines_presets(connect4, othello6):
     job = training_job(othello6, None, "quick", {"train.epochs": np.int64(2)}, games=50)
     assert (job.network.kind, job.network.blocks, job.network.heads) == ("resnet", 2, "cells")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import plyground
-from plyground.games.check import perft, planes_of
+from plyground.games.check import perft
 from plyground.games.chess.fen import as_fen
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
@@ -98,7 +98,7 @@ def test_the_planes_show_what_python_chess_sees(chess):
     for position, board in random_games(chess, [0, 1]):
         if len(position.moves) % 7 and not board.has_legal_en_passant():
             continue
-        planes, view = planes_of(position, "history").reshape(68, 64), board if board.turn else board.mirror()
+        planes, view = position.planes("history").reshape(68, 64), board if board.turn else board.mirror()
         assert planes[:12].tolist() == expected_pieces(board, board.turn)
         rights = (view.has_queenside_castling_rights, view.has_kingside_castling_rights)
         assert planes[12:16].mean(1).tolist() == [has(colour) for colour in (True, False) for has in rights]
@@ -116,7 +116,7 @@ def test_a_position_and_its_colour_mirror_look_and_move_alike(chess, encoding, c
     for fen in (KIWIPETE, PROMOTIONS, "4k3/8/8/3pP3/8/8/8/4K3 w - d6 0 9"):
         position, image = chess.position(fen), chess.position(oracle.Board(fen).mirror().fen())
         assert (position.side, position.legal_moves.tolist()) == (1 - image.side, image.legal_moves.tolist())
-        assert np.array_equal(planes_of(image, encoding), planes_of(position, "history")[:count])
+        assert np.array_equal(image.planes(encoding), position.planes("history")[:count])
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from support import TICTACTOE, random_game
 
 import plyground
-from plyground.games.check import perft, planes_of
+from plyground.games.check import perft
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_full_gomoku_board_is_drawn():
 def test_gomokus_evaluation_agrees_with_a_line_by_line_count():
     gomoku = plyground.game("gomoku9")
     for position in random_game(gomoku, 0)[:-1:4]:
-        mine, theirs, _ = planes_of(position, "stones")
+        mine, theirs, _ = position.planes("stones")
         counts = [[int(sum(stones[cell] for cell in line)) for stones in (mine, theirs)] for line in GOMOKU_LINES]
         lead = sum(4 ** (a - 1) if a else -(4 ** (b - 1)) for a, b in counts if bool(a) != bool(b))
         assert gomoku.kernels.evaluate(position.state) == lead / (abs(lead) + 100)
@@ -76,7 +76,7 @@ def test_hex_counts_the_stones_that_each_side_needs_and_marks_chains_that_reach_
     hex7 = plyground.game("hex7")
     position = hex7.position("d1 a7 d2 f4 c3")  # Black needs 4 more stones, and White, who is to move, 5
     assert hex7.kernels.evaluate(position.state) == pytest.approx(-1 / 4)
-    *_, is_black, mine, theirs = planes_of(position, "stones")
+    *_, is_black, mine, theirs = position.planes("stones")
     assert (is_black.sum(), np.argwhere(mine).tolist()) == (0, [[6, 0]])
     assert np.argwhere(theirs).tolist() == [[0, 3], [1, 3], [2, 2]]
     assert hex7.draw(position.state).splitlines()[2:4] == ["   2 . . . X . . .", "    3 . . X . . . ."]
@@ -149,13 +149,13 @@ def test_all_othello_symmetries_commute_with_moves_and_planes(othello6, symmetry
     squares[cells] = list("--------------OX----XO--------------")
     end = random_game(othello6, symmetry)[20]
     image = reduce(lambda at, move: at.after(moves[move]), end.moves, othello6.position("".join(squares) + " X"))
-    assert np.array_equal(planes_of(image, "discs").reshape(4, 36)[:, cells], planes_of(end, "discs").reshape(4, 36))
+    assert np.array_equal(image.planes("discs").reshape(4, 36)[:, cells], end.planes("discs").reshape(4, 36))
     assert sorted(image.legal_moves) == sorted(moves[end.legal_moves])
     assert moves[36] == 36
 
 
 def test_planes_are_from_the_movers_side(connect4):
-    mine, theirs, empty, landing, moved_first = planes_of(connect4.position("445"), "stones")
+    mine, theirs, empty, landing, moved_first = connect4.position("445").planes("stones")
     assert np.argwhere(mine).tolist() == [[4, 3]]
     assert np.argwhere(theirs).tolist() == [[5, 3], [5, 4]]
     assert (empty.sum(), landing[3, 3], landing.sum(), moved_first.sum()) == (39, 1, 7, 0)
@@ -169,8 +169,8 @@ def test_threat_planes_mark_the_empty_cells_that_complete_a_four(connect4):
         if row + 3 * down < 6 and 0 <= column + 3 * right < 7
     ]
     for position in (position for seed in range(20) for position in random_game(connect4, seed)):
-        planes = planes_of(position, "threats")
-        assert np.array_equal(planes[:5], planes_of(position, "stones"))
+        planes = position.planes("threats")
+        assert np.array_equal(planes[:5], position.planes("stones"))
         for stones, threats in ((planes[0], planes[5]), (planes[1], planes[6])):
             gaps = ([cell for cell in line if not stones[cell]] for line in lines)
             assert set(map(tuple, np.argwhere(threats))) == {g[0] for g in gaps if len(g) == 1 and planes[2][g[0]]}
@@ -180,7 +180,7 @@ def test_threat_planes_mark_the_empty_cells_that_complete_a_four(connect4):
 def test_rules_and_planes_can_read_the_history(ring):
     position = ring.position("m0 m0")
     assert position.legal_moves.tolist() == [0, 700]
-    assert planes_of(position, "trail")[:, 0].argmax(axis=1).tolist() == [2, 1, 0]
+    assert position.planes("trail")[:, 0].argmax(axis=1).tolist() == [2, 1, 0]
 
 
 @pytest.mark.parametrize("text", ["4453", "4 4 5 3", " 4,4, 5;3 ", "START 4453"])

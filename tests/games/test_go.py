@@ -13,7 +13,7 @@ from support import FIXTURES
 
 import plyground
 from plyground.arena.saving import save_games
-from plyground.games.check import perft, planes_of
+from plyground.games.check import perft
 from plyground.games.go import planes
 from plyground.games.go.notation import VERTICES, score_text
 from plyground.games.go.rules import blacks_lead
@@ -52,7 +52,7 @@ def test_rules_planes_and_score_agree_with_a_whole_board_oracle(go9):
             cycle_lengths |= {boards[::-1].index(new) + 1 for new in results.values() if new in boards}
             assert now.legal_moves.tolist() == [*(point for point, new in results.items() if new not in boards), PASS]
             if len(boards) % 10 == 0:
-                seen = planes_of(now, "liberties").reshape(-1, 81)
+                seen = now.planes("liberties").reshape(-1, 81)
                 for count in (1, 2, 3):
                     stones = [at for at in range(81) if board[at] != "." and liberties(board, at) == count]
                     moves = [
@@ -86,7 +86,7 @@ def test_legality_agrees_with_gnu_go(go9, gnugo):
 @pytest.mark.parametrize("player", ["rollout:sims=300", "minimax:depth=2"])
 def test_a_search_does_not_take_a_ko_back(go9, player):
     position = go9.position(f"{KO} moves F5")
-    assert planes_of(position, "liberties")[planes.FORBIDDEN, 4, 4] == 1
+    assert position.planes("liberties")[planes.FORBIDDEN, 4, 4] == 1
     assert VERTICES.index("E5") not in plyground.player(go9, player).decide(position, seed=0).policy
     assert VERTICES.index("E5") in go9.position(f"{position} A1 A9").legal_moves
 
@@ -130,7 +130,7 @@ def test_the_end_and_the_count(go9, text, score):
 
 
 def test_komi_is_an_input_from_the_movers_side(go9):
-    komis = [planes_of(go9.position(text), "liberties")[planes.MY_KOMI, 0, 0] for text in ("komi=5", "komi=5 moves E5")]
+    komis = [go9.position(text).planes("liberties")[planes.MY_KOMI, 0, 0] for text in ("komi=5", "komi=5 moves E5")]
     assert komis == [-0.5, 0.5]
 
 

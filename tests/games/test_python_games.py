@@ -28,6 +28,8 @@ def test_a_game_is_taken_as_a_file_or_as_an_object_and_survives_pickling():
         check_game(game)
         position = random_game(game, 0)[3]
         assert str(pickle.loads(pickle.dumps(position))) == str(position)
+    with pytest.raises(plyground.UserError, match=r"Write Clobber\(\)"):
+        plyground.game(type(given))
 
 
 @pytest.mark.parametrize(
@@ -98,7 +100,7 @@ def test_results_keep_their_sign_where_a_side_moves_twice(pyspiel):
 def test_the_docs_list_every_accepted_openspiel_game_and_each_keeps_the_contract(pyspiel):
     section = (REPOSITORY / "docs" / "add-a-game.md").read_text().split("are accepted:")[1].split("\n\n")[1]
     assert re.findall(r"`(\w+)`", section) == playable_games()
-    for name in [*playable_games(), "misere(game=hex(board_size=3))"]:
+    for name in [*playable_games(), "misere(game=hex(board_size=3))", "misere(game=nim())", "nim(pile_sizes=1;3)"]:
         check_game(plyground.game(f"openspiel:{name}"), games=1)
 
 
@@ -111,6 +113,8 @@ def test_the_docs_list_every_accepted_openspiel_game_and_each_keeps_the_contract
         ("matrix_rps", "has simultaneous moves"),
         ("hexx", "has no game 'hexx'.*hex"),
         ("hex(size=5)", "cannot load.*size"),
+        ("efg_game(filename=tree.efg)", "filename names a file"),
+        ("misere(game=bargaining(instances_file=x))", "instances_file names a file"),
         ("hex(../x)", "is not written as OpenSpiel's games are"),
     ],
 )
@@ -119,7 +123,9 @@ def test_other_openspiel_games_are_refused_with_the_reason(pyspiel, name, reason
         plyground.game(f"openspiel:{name}")
 
 
-@pytest.mark.parametrize("text", ["hex", "go(board_size=5,komi=-0.5)", "misere(game=hex(board_size=3),x=1)"])
+@pytest.mark.parametrize(
+    "text", ["hex", "nim(pile_sizes=1;3)", "go(board_size=5,komi=-0.5)", "misere(game=hex(board_size=3),x=1)"]
+)
 def test_a_games_name_leads_back_to_its_parameters(text):
     assert game_string_in(name_of(text)) == text
 
@@ -138,3 +144,8 @@ def test_a_bot_plays_whole_games_in_openspiel(pyspiel, name):
         assert returns[0] == 1 or name != "connect4"
     with pytest.raises(plyground.UserError, match="This bot plays"):
         bot.step(pyspiel.load_game("nim").new_initial_state())
+
+
+def test_a_bot_needs_a_player_and_not_its_text():
+    with pytest.raises(plyground.UserError, match=r"plyground\.player"):
+        openspiel_bot("random")

@@ -6,7 +6,6 @@ import pytest
 from support import FIXTURES, REPOSITORY, random_game, shell
 
 import plyground
-from plyground.games.check import planes_of
 from plyground.learning.export import random_model
 from plyground.models import evaluators
 from plyground.models.devices import resolve_device
@@ -21,7 +20,7 @@ from plyground.networks.kinds import NetworkSettings
 def test_onnx_agrees_with_torch_and_ignores_the_batch(connect4, kind):
     model = random_model(connect4, NetworkSettings(kind=kind), seed=1)
     positions = [position for seed in range(4) for position in random_game(connect4, seed)]
-    planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
+    planes = np.stack([position.planes(model.info.encoding) for position in positions])
     onnx, torch = OnnxEvaluator(model), TorchEvaluator(model, "cpu")
     whole = onnx(planes)
     for size in (1, 2, 37):
@@ -39,7 +38,7 @@ def test_equal_seeds_give_equal_bytes_with_no_path_in_them(connect4, model, tmp_
 def test_format_1_models_still_open(connect4):
     model = load_model(FIXTURES / "model_v1", connect4)
     expected = json.loads((FIXTURES / "model_v1.json").read_text())
-    planes = planes_of(connect4.position(expected["position"]), "stones")[None]
+    planes = connect4.position(expected["position"]).planes("stones")[None]
     for evaluator in (OnnxEvaluator(model), TorchEvaluator(model, "cpu")):
         logits, values = evaluator(planes)
         assert [*logits[0], values[0]] == pytest.approx(expected["outputs"], abs=1e-5)

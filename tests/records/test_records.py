@@ -6,7 +6,6 @@ import pytest
 from support import FIXTURES, random_game
 
 from plyground import UserError
-from plyground.games.check import planes_of
 from plyground.records.examples import Examples, examples_from
 from plyground.records.record import GameRecord
 from plyground.records.replay import half_bits, plies_of, value_targets
@@ -116,7 +115,7 @@ def test_policy_targets_turn_with_the_planes(othello6):
     for position, move, planes, policy in zip(
         positions, positions[-1].moves, examples.planes, examples.policies.toarray(), strict=False
     ):
-        original = planes_of(position, "discs").reshape(4, 36)
+        original = position.planes("discs").reshape(4, 36)
         turns = [s for s, cells in enumerate(othello6.symmetries.cells) if np.array_equal(planes[:, cells], original)]
         assert policy.argmax() in othello6.symmetries.moves[turns, move]
         assert policy.sum() == 1

@@ -7,7 +7,6 @@ import safetensors.numpy
 from chess_oracle import names_of, random_board
 
 import plyground
-from plyground.games.check import planes_of
 from plyground.games.chess import evaluation as tactics
 from plyground.games.tactics import centipawns_to_value
 from plyground.models.evaluators import quickest_precision, rounding_errors
@@ -64,7 +63,7 @@ def test_the_incremental_integers_agree_with_the_float_network(chess):
             search.score(position, 1, moves=[move])
             static = search.search.stack.frames["static"][len(after.moves)]
             if not np.isnan(static):
-                errors.append(abs(centipawns_to_value(static) - floats(planes_of(after, "views")[None])[1][0]))
+                errors.append(abs(centipawns_to_value(static) - floats(after.planes("views")[None])[1][0]))
     assert len(errors) > 200
     assert max(errors) < 0.03
 

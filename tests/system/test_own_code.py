@@ -1,6 +1,8 @@
 """Naming a user's code, hashing it, and sending it to another process."""
 
+import json
 import pickle
+import shutil
 import sys
 from functools import partial
 
@@ -10,9 +12,11 @@ from support import environment, shell
 
 import plyground
 from plyground.learning.settings import TrainSettings
+from plyground.models.folder import INFO, find_model
 from plyground.records.record import GameRecord
 from plyground.records.shards import shards_in, write_shards
-from plyground.system.own_code import CodeName, stable_digest
+from plyground.system.object_digest import stable_digest
+from plyground.system.own_code import CodeName
 
 SCRIPT = """
 import dataclasses, functools, threading
@@ -111,3 +115,13 @@ def test_a_record_cannot_name_code(connect4, cli, tmp_path, monkeypatch, game):
     pq.write_table(table.replace_schema_metadata(metadata), shard)
     status, _, error = cli("train", "records", "--out", "model")
     assert (status, "Unknown game" in error, (tmp_path / "ran").exists()) == (2, True, False)
+
+
+def test_a_model_cannot_name_code(connect4, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "trap.py").write_text("open('ran', 'w').close()")
+    for name in "ab":
+        info = shutil.copytree(find_model(connect4, "default"), tmp_path / name) / INFO
+        info.write_text(json.dumps(json.loads(info.read_text()) | {"game": "trap.py"}))
+    status, _, error = cli("compare", "a", "b")
+    assert (status, "not in games/" in error, (tmp_path / "ran").exists()) == (2, True, False)

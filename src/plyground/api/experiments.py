@@ -217,6 +217,8 @@ def experiment_params(
     game: AnyGame | None, preset: str | None, settings: Changes | None, workers: int | None
 ) -> Params:
     """Return the main pipeline's parameters for a library call. `settings` wins over `workers`."""
+    if not isinstance(preset, str | None):
+        raise UserError('A preset is a name, such as "quick". Changes to it go in settings={...}.')
     changes: list[tuple[str, Any]] = [] if workers is None else [("workers", workers)]
     if game is not None:
         loaded = load_game(game)

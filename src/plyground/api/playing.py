@@ -69,7 +69,10 @@ def player(
     """
     loaded = load_game(game)
     if not isinstance(spec, Player | str) and not callable(spec):
-        raise UserError(f"A player is a text, a Player or a function of a position, and not a {type(spec).__name__}.")
+        raise UserError(
+            f"A player is a text, a Player or a function of a position, and not a {type(spec).__name__}. "
+            'A model plays as "mcts:model=FOLDER", and a run as run.player().'
+        )
     if evaluator is not None and not isinstance(spec, str):
         raise UserError("An evaluator needs the text of a player that has a network, such as mcts:sims=100.")
     if not isinstance(spec, Player):

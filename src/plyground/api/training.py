@@ -1,18 +1,20 @@
 """`train`: supervised learning on any game's records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from plyground.api.playing import AnyGame, check_seed_and_workers
 from plyground.api.records import Records, game_in, shards_at
+from plyground.games.registry import load_game
 from plyground.models.devices import explain_device, resolve_device
 from plyground.models.folder import load_model, results_beside
 from plyground.pipelines.params_file import Changes, changes_in
 from plyground.pipelines.store import locate_model
 from plyground.pipelines.training_job import parent_in, training_job
 from plyground.records.shards import check_unused, game_lengths
+from plyground.system.errors import UserError
 from plyground.system.files import write_json
 
 RecordSource = Records | str | Path
@@ -39,12 +41,16 @@ def train(
     check_seed_and_workers(0, workers, "train")
     out = Path(out).expanduser()
     check_unused(out)
-    sources = [records] if isinstance(records, RecordSource) else list(records)
+    sources = _sources_in(records)
     in_memory = [source for source in sources if isinstance(source, Records)]
     folders = [Path(source).expanduser() for source in sources if not isinstance(source, Records)]
     shards = [shard for folder in folders for shard in shards_at(folder)]
     loaded = in_memory[0].game if in_memory else game_in(shards, game)
+    if game is not None and load_game(game).name != loaded.name:
+        raise UserError(f"These records are of {loaded.name}, not {load_game(game).name}.")
     games = sum(map(len, in_memory)) + sum(len(game_lengths(shard, loaded)) for shard in shards)
+    if games == 0:
+        raise UserError("These records hold no games.")
 
     model = model or parent_in(preset, loaded)
     parent = load_model(locate_model(loaded, str(model)), loaded) if model else None
@@ -66,3 +72,15 @@ def train(
         figures = train_on_records(loaded, parent, folders, job.train, job.seed, device, out.resolve())
     write_json(results_beside(out.resolve()), {"rating": None, "training": figures})
     return out
+
+
+def _sources_in(records: Any) -> list[RecordSource]:
+    """Return the argument `records` as a list."""
+    sources = list(records) if isinstance(records, list | tuple | set | Iterator) else [records]
+    for source in sources:
+        if not isinstance(source, RecordSource):
+            raise UserError(
+                f"train takes Records, or files and folders of records, and not a {type(source).__name__}. "
+                "To choose among games, slice the Records and join the slices with +."
+            )
+    return sources

@@ -53,9 +53,6 @@ def check_game(game: Game, games: int = 20) -> None:
         raise UserError(f"{game.source} breaks the game contract{where}: {error}.") from None
 
 
-planes_of = Position.planes
-
-
 @entry_point
 def _encode_and_evaluate(rules: Rules, encoder: Encoder, line: Line) -> float:
     encode_position(rules, encoder, line, len(line.keys) - 1)
@@ -93,7 +90,7 @@ def _check_tables(game: Game) -> None:
 
 
 def _transformed_planes(position: Position, encoding: str, symmetry: int) -> Floats:
-    planes = planes_of(position, encoding)
+    planes = position.planes(encoding)
     sources = np.argsort(position.game.symmetries_for(encoding).cells[symmetry])
     return planes.reshape(len(planes), -1)[:, sources].reshape(planes.shape)
 
@@ -101,7 +98,7 @@ def _transformed_planes(position: Position, encoding: str, symmetry: int) -> Flo
 def _symmetries_of(start: Position) -> list[int]:
     """The symmetries that leave the start unchanged. Only their images of a game can be reached by playing moves."""
     encoding = start.game.default_encoding
-    planes = planes_of(start, encoding)
+    planes = start.planes(encoding)
     candidates = range(len(start.game.symmetries_for(encoding).cells))
     return [one for one in candidates if np.array_equal(_transformed_planes(start, encoding, one), planes)]
 
@@ -118,22 +115,21 @@ def _check_position(position: Position, images: dict[int, Position]) -> None:
     value = _encode_and_evaluate(game.rules, new_encoder(game, game.default_encoding), position.line)
     _require(-1 <= value <= 1, "`evaluate` must stay between -1 and 1")
     for encoding in game.encodings:
-        _require(np.isfinite(planes_of(position, encoding)).all(), "the planes are not all finite")
+        _require(np.isfinite(position.planes(encoding)).all(), "the planes are not all finite")
         for symmetry, image in images.items():
             _require(
                 sorted(game.symmetries_for(encoding).moves[symmetry, legal]) == sorted(image.legal_moves)
                 and (image.finished, image.result) == (position.finished, position.result)
-                and np.array_equal(planes_of(image, encoding), _transformed_planes(position, encoding, symmetry)),
+                and np.array_equal(image.planes(encoding), _transformed_planes(position, encoding, symmetry)),
                 f"symmetry {symmetry} changes the moves, the result or the planes",
             )
 
 
 def _play_and_check(position: Position, move: int) -> Position:
     """Return the position after the move, having checked that the position before it is as it was."""
-    game = position.game
-    planes = planes_of(position, game.default_encoding)
+    planes = position.planes()
     after = position.after(move)
-    is_unchanged = np.array_equal(planes, planes_of(position, game.default_encoding))
+    is_unchanged = np.array_equal(planes, position.planes())
     _require(is_unchanged, "`play` changes the state that it is given; make a copy, and return that")
     return after
 

@@ -16,7 +16,9 @@ from plyground.games.python_rules import MAX_PLIES
 from plyground.system.errors import UserError, excerpt, suggest
 
 PREFIX = "openspiel"
-GAME_STRING = re.compile(r"\w+(\([\w.=,()-]*\))?")
+GAME_STRING = re.compile(r"\w+(\([\w.=,;()-]*\))?")
+FILE_PARAMETER = re.compile(r"\b\w*(file|filename|path|root)(?==)", re.IGNORECASE)
+"""A parameter that makes OpenSpiel read a file. A record or a model can name a game, so none is allowed."""
 
 
 @cache
@@ -31,7 +33,8 @@ def import_pyspiel() -> Any:
 
 def name_of(game_string: str) -> str:
     """Return a name that folders and shells accept: `hex(board_size=5)` is `openspiel-hex-board_size=5`."""
-    return f"{PREFIX}-" + game_string.replace("()", "").rstrip(")").translate(str.maketrans("(,)", "-+~"))
+    text = game_string.removesuffix("()").rstrip(")").replace(";", "__")
+    return f"{PREFIX}-" + text.translate(str.maketrans("(,)", "-+~"))
 
 
 def game_string_in(text: str) -> str | None:
@@ -40,7 +43,7 @@ def game_string_in(text: str) -> str | None:
         return re.sub(r"\s", "", text.partition(":")[2])
     if not text.lower().startswith(f"{PREFIX}-"):
         return None
-    opened = re.sub(r"(?<!=)-", "(", text.partition("-")[2]).translate(str.maketrans("+~", ",)"))
+    opened = re.sub(r"(?<!=)-", "(", text.partition("-")[2]).translate(str.maketrans("+~", ",)")).replace("__", ";")
     return opened + ")" * (opened.count("(") - opened.count(")"))
 
 
@@ -96,6 +99,8 @@ def _load(game_string: str) -> Any:
     name = game_string.partition("(")[0]
     if not GAME_STRING.fullmatch(game_string):
         raise UserError(f"{excerpt(game_string)} is not written as OpenSpiel's games are, such as hex(board_size=5).")
+    if parameter := FILE_PARAMETER.search(game_string):
+        raise UserError(f"{excerpt(game_string)} is refused, because its parameter {parameter[0]} names a file.")
     if name not in pyspiel.registered_names():
         raise UserError(f"OpenSpiel has no game {excerpt(name)}. {suggest(name, playable_games())}")
     try:

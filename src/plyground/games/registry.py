@@ -15,7 +15,8 @@ from plyground.games.openspiel import OpenSpielGame, game_string_in
 from plyground.games.python_game import PythonGame
 from plyground.games.python_rules import as_game
 from plyground.system.errors import UserError, excerpt, suggest
-from plyground.system.own_code import run_source, stable_digest
+from plyground.system.object_digest import stable_digest
+from plyground.system.own_code import run_source
 
 BUILT_IN = {
     "connect4": "plyground.games.connect4:CONNECT4",
@@ -38,6 +39,8 @@ def load_game(name: str | Path | Game | PythonGame) -> Game:
         return name
     if isinstance(name, PythonGame):
         return _from_object(name)
+    if isinstance(name, type):
+        raise UserError(f"A game is given as an instance and not as its class. Write {name.__name__}().")
     text = str(name).strip()
     if not text.lower().endswith(".py"):
         return game_named(text)

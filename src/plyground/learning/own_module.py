@@ -11,7 +11,6 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.utilities import move_data_to_device
 from pytorch_lightning.utilities.model_helpers import is_overridden
 
-from plyground.games.check import planes_of
 from plyground.games.game import Game
 from plyground.learning.batches import Batch
 from plyground.learning.losses import LOG_EVERY, VALIDATION_SETS, AlphaZeroModule, batch_figures, supervised_losses
@@ -98,7 +97,7 @@ def check_own_code(game: Game, model: Model, settings: OptimiserSettings) -> Non
         new_module(network, settings, settings.learning_rate, steps=1)
         if settings.loss:
             load(settings.loss).check_call(f"The loss {settings.loss} must take (logits, values, batch)", *[None] * 3)
-    planes = torch.from_numpy(np.stack([planes_of(game.position(), model.info.encoding)] * TRIAL_BATCH)).float()
+    planes = torch.from_numpy(np.stack([game.position().planes(model.info.encoding)] * TRIAL_BATCH)).float()
     policies = torch.full((TRIAL_BATCH, game.actions), 1 / game.actions)
     owners = torch.full_like(planes[:, 0].flatten(1), torch.nan)
     with own_traceback():

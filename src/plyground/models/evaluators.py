@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from plyground.games.check import PROBE_GAMES, planes_of, probe_positions
+from plyground.games.check import PROBE_GAMES, probe_positions
 from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.models.devices import Device, Precision
@@ -74,7 +74,7 @@ def rounding_errors(game: Game, model: Model, evaluator: Evaluator) -> tuple[flo
     Each is measured in the opening, middle and end of some random games, and the worst of the three is returned.
     """
     positions = probe_positions(game)
-    planes = np.stack([planes_of(position, model.info.encoding) for position in positions])
+    planes = np.stack([position.planes(model.info.encoding) for position in positions])
     exact_logits, exact_values = evaluate_checked(OnnxEvaluator(model), planes, game.actions)
     logits, values = evaluator(planes)
     distances = [

@@ -7,7 +7,6 @@ from uuid import uuid4
 
 import numpy as np
 
-from plyground.games.check import planes_of
 from plyground.games.compiling import Floats
 from plyground.games.game import Game
 from plyground.models.devices import Device, Precision
@@ -45,7 +44,7 @@ def function_model(game: Game, function: OwnCode, encoding: str | None = None) -
     function.check_call(f"The evaluator {function.name} must be a function of a batch of planes", None)
     # In place of weights it has a new id, because a function may have changed since its answers were last cached.
     model = FunctionModel(info, weights=uuid4().bytes, onnx=b"", function=function)
-    FunctionEvaluator(model)(np.stack([planes_of(game.position(), encoding)] * 2))
+    FunctionEvaluator(model)(np.stack([game.position().planes(encoding)] * 2))
     return model
 
 

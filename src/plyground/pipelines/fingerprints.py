@@ -26,7 +26,9 @@ from plyground.games.registry import BUILT_IN
 from plyground.system.files import digest
 
 PACKAGE = Path(__file__).parent.parent
-PLUMBING = {f"plyground.system.{name}" for name in ("console", "errors", "own_code", "settings", "workers")}
+PLUMBING = {
+    f"plyground.system.{name}" for name in ("console", "errors", "object_digest", "own_code", "settings", "workers")
+}
 PLUMBING |= {f"plyground.pipelines.{name}" for name in ("stage", "kinds", "params_file")}
 PLUMBING |= {"plyground.games.registry"}
 """Modules that decide no result."""

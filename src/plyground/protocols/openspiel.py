@@ -39,6 +39,8 @@ COUNTERPARTS: dict[str, tuple[str, MoveOfAction]] = {
 
 def openspiel_bot(player: Player, seed: int = 0) -> Any:
     """Return a `pyspiel.Bot` that plays as `player` does. Its attribute `game` is the OpenSpiel game that it plays."""
+    if not isinstance(player, Player):
+        raise UserError("A bot is made from a player that knows its game: plyground.player(game, spec).")
     pyspiel = import_pyspiel()
     name = player.game.name
     game_string, move_of = COUNTERPARTS.get(name, (game_string_in(name), _same_number))

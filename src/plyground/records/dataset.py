@@ -60,7 +60,7 @@ class GameStream:
                 if len(games.setdefault(record.source, [])) < MAX_HELD_OUT:
                     games[record.source].append(record)
         if not games:
-            raise UserError(f"{self._name} has too few games to hold any out. Add games, or raise validation_share.")
+            raise UserError("There are too few games to hold any out. Add games, or raise validation_share.")
         return games
 
     def positions(self) -> int:

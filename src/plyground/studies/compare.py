@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground.arena.match import Match, play_matches
-from plyground.games.registry import load_game
+from plyground.games.registry import game_named, load_game
 from plyground.models.folder import INFO, ModelInfo, load_model
 from plyground.pipelines.layout import RUN_ID
 from plyground.pipelines.params import Params
@@ -37,8 +37,9 @@ def compare(params: Params, wanted: Sequence[str], games: int, seed: int) -> dic
     if len(played) > 1:
         raise UserError(f"These runs are of different games: {', '.join(sorted(played))}.")
     (name,) = played
+    game = load_game(params.game)
     try:
-        game = load_game(params.game if load_game(params.game).name == name else name)
+        game = game if game.name == name else game_named(name)
     except UserError:
         raise UserError(f"These runs are of {name}, which is not in games/. Add --set game=FILE.") from None
     players = {

@@ -3,12 +3,9 @@
 Only `params.yaml`, a command line or a Python call may name code. A model folder, a record or a request never does.
 """
 
-import copyreg
-import dis
 import inspect
 import re
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +13,7 @@ from functools import cache, cached_property, partial
 from itertools import dropwhile
 from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import ModuleType
 from typing import Annotated, Any
 
 import cloudpickle
@@ -24,13 +21,12 @@ from pydantic import ValidatorFunctionWrapHandler, WrapValidator
 
 from plyground.system.errors import UserError, suggest
 from plyground.system.files import digest
+from plyground.system.object_digest import is_library_file, is_users_definition, stable_digest
 from plyground.system.settings import Settings
 
 REFERENCE = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)", re.IGNORECASE)
 OBJECT_NAME = re.compile(r"\w+@[0-9a-f]{16}")
 """How a setting reads when its value is a Python object: the object's name, and its `stable_digest`."""
-LIBRARY_FOLDERS = (Path(__file__).parents[1], Path(sysconfig.get_path("stdlib")))
-MAX_DIGEST_DEPTH = 40
 
 _own_files: set[str] = set()
 _passed_objects: dict[str, "OwnCode"] = {}
@@ -206,7 +202,7 @@ def own_traceback() -> Iterator[None]:
         raise
     except Exception as error:
         passed = dropwhile(lambda frame: frame.filename not in _own_files, traceback.extract_tb(error.__traceback__))
-        frames = [frame for frame in passed if frame.filename in _own_files or not _is_library_file(frame.filename)]
+        frames = [frame for frame in passed if frame.filename in _own_files or not is_library_file(frame.filename)]
         if not frames or type(error).__name__ == "TrialPruned":  # Optuna's way for a callback to end a trial
             raise
         summary = f"{frames[-1].filename}, line {frames[-1].lineno}: {type(error).__name__}: {error}"
@@ -227,90 +223,3 @@ def sent_by_value() -> Iterator[None]:
         yield
     finally:
         del ForkingPickler.reducer_override
-
-
-def is_users_definition(value: Any) -> bool:
-    """Whether this is a class or a function from outside Python itself, Plyground and the installed packages."""
-    if not isinstance(value, type | FunctionType):
-        return False
-    module = sys.modules.get(value.__module__)
-    if value.__module__ in ("__main__", "__mp_main__", None):
-        return True
-    file = getattr(module, "__file__", None)
-    return file is not None and not _is_library_file(file)
-
-
-@cache
-def _is_library_file(file: str) -> bool:
-    path = Path(file)
-    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts) or file.startswith("<frozen")
-    return is_installed or any(map(path.is_relative_to, LIBRARY_FOLDERS))
-
-
-def stable_digest(value: Any) -> str:
-    """Hash a Python object, so that the same program gets the same hash in another process. Pickles would differ.
-
-    A user's function counts with its bytecode, its defaults, and the variables outside it that it reads. A user's class
-    counts with its bases and members, and any other object with its class and its state. Modules, and the classes and
-    functions of libraries, count by name. Comments, line numbers and file names do not count.
-    """
-    known: dict[int, tuple[Any, str]] = {}  # it holds each object, so that no other can take its id
-
-    def visit(one: Any, depth: int) -> str:
-        if isinstance(one, None | int | float | complex | str | bytes):
-            return repr(one)
-        if id(one) not in known and depth < MAX_DIGEST_DEPTH:
-            known[id(one)] = (one, "a cycle")
-            hashes = [visit(part, depth + 1) for part in _parts_of(one)]
-            known[id(one)] = (one, digest(*(sorted(hashes) if isinstance(one, set | frozenset) else hashes)))
-        return known.get(id(one), (one, "too deep"))[1]
-
-    return digest(visit(value, 0))
-
-
-def _parts_of(value: Any) -> list[Any]:
-    """All that makes an object what it is, for `stable_digest`."""
-    if type(value) in (list, tuple, set, frozenset):
-        return [type(value).__name__, *value]
-    if type(value) is dict:
-        return list(value.items())
-    if isinstance(value, ModuleType):
-        return [value.__name__]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
-    if isinstance(value, type | FunctionType):
-        return _definition_of(value) if is_users_definition(value) else [value.__module__, value.__qualname__]
-    if isinstance(value, property):
-        return [value.fget, value.fset]
-    if isinstance(value, cached_property):
-        return [value.func]
-    if hasattr(type(value), "tolist"):  # an array or a tensor, whose pickle holds an address
-        return [repr(value.tolist())]
-    try:
-        if callable(value) and hasattr(value, "__wrapped__"):  # such as a static method or a cached function
-            return [value.__wrapped__]
-        reduce = copyreg.dispatch_table.get(type(value))
-        reduced = reduce(value) if reduce else value.__reduce_ex__(4)
-        return [list(part) if isinstance(part, Iterator) else part for part in reduced]
-    except Exception:  # an open file or a lock, say, which has no state that could be compared
-        return [type(value)]
-
-
-def _definition_of(value: type | FunctionType) -> list[Any]:
-    if isinstance(value, type):
-        members = [
-            (name, member)
-            for name, member in sorted(vars(value).items())
-            if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))  # Python's own notes vary
-        ]
-        return [value.__name__, value.__bases__, members]
-    names = sorted(_names_in(value.__code__) & value.__globals__.keys())
-    outside = [(name, value.__globals__[name]) for name in names]
-    cells = [cell.cell_contents for cell in value.__closure__ or () if CellType() != cell]
-    return [value.__code__, value.__defaults__, value.__kwdefaults__, outside, cells]
-
-
-def _names_in(code: CodeType) -> set[str]:
-    """The global names that a function's code reads, or that the code of a function inside it reads."""
-    names = {step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    return names.union(*(_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
