@@ -1,8 +1,8 @@
 """NNUE, an efficiently updatable neural network, evaluated in integers.
 
-Its first layer sums one row of weights for each piece on the board. A move changes only a few pieces, so a
-position's sums are its parent's, give or take a few rows. Each side's view of the board has its own sums, which
-Stockfish calls the accumulator.
+Like a pattern network, it sums rows of a table in each view of the board, and here there is a row for each piece on
+each square. A move changes only a few pieces, so a position's sums are its parent's, give or take a few rows.
+Stockfish calls the sums the accumulator.
 """
 
 from collections.abc import Mapping
@@ -16,6 +16,7 @@ from plyground.games.compiling import Floats, State, kernel
 from plyground.games.rules import Rules, bit_set
 from plyground.games.tactics import CENTIPAWN_SCALE
 from plyground.search.patterns import check_shapes
+from plyground.search.vectors import in_blocks, sum_rows
 
 UNIT_BITS = 9
 UNIT = 1 << UNIT_BITS  # what 1.0 is in the sums
@@ -26,12 +27,13 @@ CELLS = 64
 class Nnue(NamedTuple):
     """The weights, and the accumulators of the current line. Their row `ply + 1` is for the position at `ply`."""
 
-    rows: NDArray[np.int16]  # (planes * cells, width)
+    rows: NDArray[np.int16]  # (planes * cells * 2, width): each input's row negated, to take it away, and the row
     biases: NDArray[np.int16]  # (width,)
     outputs: NDArray[np.int32]  # (2, width)
     output_bias: int
     sets: NDArray[np.uint64]  # (plies + 2, 2, planes), a bitboard for each input plane
     sums: NDArray[np.int16]  # (plies + 2, 2, width)
+    chosen: NDArray[np.int32]  # the rows to add up next
 
 
 def check_weights(weights: Mapping[str, Floats], planes: int) -> None:
@@ -50,13 +52,15 @@ def quantised(weights: Mapping[str, Floats], plies: int) -> Nnue:
     """Round a trained NNUE's tensors to integers, and add accumulators for a line of so many plies."""
     rows = weights["trunk.by_cell"] + weights["trunk.by_plane"]
     planes, _, width = rows.shape
+    table = np.round(UNIT * rows.reshape(-1, width))
     return Nnue(
-        np.round(UNIT * rows.reshape(-1, width)).astype(np.int16),
-        np.round(UNIT * weights["trunk.bias"]).astype(np.int16),
-        np.round(OUTPUT_UNIT * weights["value_head.weight"].reshape(2, width)).astype(np.int32),
+        in_blocks(np.stack([-table, table], axis=1).reshape(-1, width), np.int16),
+        in_blocks(np.round(UNIT * weights["trunk.bias"]), np.int16),
+        in_blocks(np.round(OUTPUT_UNIT * weights["value_head.weight"].reshape(2, width)), np.int32),
         round(UNIT * OUTPUT_UNIT * weights["value_head.bias"].item()),
         np.zeros((plies + 2, 2, planes), np.uint64),
-        np.zeros((plies + 2, 2, width), np.int16),
+        in_blocks(np.zeros((plies + 2, 2, width)), np.int16),
+        np.zeros(len(table), np.int32),
     )
 
 
@@ -64,7 +68,7 @@ def no_nnue() -> Nnue:
     """An empty NNUE for searches that use none, because compiled code needs a value of the same type."""
     empty = np.zeros((0, 0), np.int16)
     sets = np.zeros((0, 0, 0), np.uint64)
-    return Nnue(empty, empty.ravel(), empty.astype(np.int32), 0, sets, sets.astype(np.int16))
+    return Nnue(empty, empty.ravel(), empty.astype(np.int32), 0, sets, sets.astype(np.int16), np.zeros(0, np.int32))
 
 
 def start_at(nnue: Nnue, ply: int) -> None:
@@ -77,21 +81,18 @@ def start_at(nnue: Nnue, ply: int) -> None:
 def update(rules: Rules, nnue: Nnue, state: State, ply: int) -> None:
     """Compute the sums at `ply` from the parent's. View 0 is the mover's, so the two views swap at each ply."""
     for view in range(2):
-        sums = nnue.sums[ply + 1, view]
-        before = nnue.sums[ply, 1 - view]
-        for unit in range(len(sums)):
-            sums[unit] = before[unit]
+        count = 0
         for plane in range(nnue.sets.shape[2]):
             now = bit_set(rules, state, view, plane)
             changed = now ^ nnue.sets[ply, 1 - view, plane]
             nnue.sets[ply + 1, view, plane] = now
             while changed:
                 cell = lowest_bit(changed)
-                row = nnue.rows[CELLS * plane + cell]
-                sign = np.int16(1 if now >> np.uint64(cell) & ONE else -1)
-                for unit in range(len(sums)):
-                    sums[unit] += sign * row[unit]
+                is_set = np.int64(now >> np.uint64(cell) & ONE)
+                nnue.chosen[count] = 2 * (CELLS * plane + cell) + is_set
+                count += 1
                 changed &= changed - ONE
+        sum_rows(nnue.sums[ply + 1, view], nnue.sums[ply, 1 - view], nnue.rows, nnue.chosen[:count], None)
 
 
 @kernel
