@@ -66,29 +66,31 @@ othello6:
 
 othello8:
   game: othello8
-  network: {heads: cells}
-  selfplay: {random_opening_plies: 8}
-  train: {search_value_share: 0.1}
-  evaluate: {games: 40, baseline_games: 200}
-  crossover: {games: 120}
+  generations: 14
+  network: {kind: patterns}
+  selfplay: {games: 3000, simulations: 64, c_puct: 1.2, temperature: 0.8, random_opening_plies: 10}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.15}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=4"], games: 60, baseline_games: 100, extra_rungs: 0}
+  solve: {positions: 500, plies_from_end: 12}
+  crossover: {rollouts: [100, 1000], games: 120}
 
 gomoku9:
   game: gomoku9
-  generations: 16
-  network: {heads: cells}
-  selfplay: {noise_alpha: 0.15, random_opening_plies: 6}
-  train: {search_value_share: 0.1}
-  evaluate: {games: 40, baseline_games: 200}
-  crossover: {games: 120}
+  generations: 14
+  network: {kind: patterns}
+  selfplay: {games: 3000, simulations: 100, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.15, random_opening_plies: 8}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=2"], games: 60, baseline_games: 100, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 120}
 
 hex7:
   game: hex7
-  generations: 16
-  network: {heads: cells}
-  selfplay: {noise_alpha: 0.3, random_opening_plies: 6}
-  train: {search_value_share: 0.1}
-  evaluate: {games: 40, baseline_games: 200}
-  crossover: {games: 120}
+  generations: 14
+  network: {kind: patterns}
+  selfplay: {games: 4000, simulations: 100, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.3, random_opening_plies: 8}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "rollout:sims=5000"], games: 60, baseline_games: 100, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 120}
 
 python:                           # for a game in plain Python or from OpenSpiel, whose rules are slow
   generations: 8
