@@ -1,5 +1,5 @@
 # The settings of a run. After a change, `dvc repro` runs only the stages that it affects.
-# `plyground preset NAME` switches to a preset: default, connect4, quick, textbook, long, gpu, othello6, othello8, gomoku9, hex7, python, go9, chess.
+# `plyground preset NAME` switches to a preset: default, connect4, patterns, quick, textbook, long, gpu, othello6, othello8, gomoku9, hex7, python, go9, chess.
 
 game: connect4                    # connect4, othello6, othello8, gomoku9, hex7, go9, chess, or NAME for your own games/NAME.py
 seed: 1                           # The same seed gives the same run, on one kind of CPU with the same workers

@@ -101,7 +101,7 @@ def initialise(params: Params, layout: Layout) -> None:
 
     model = random_model(load_game(params.game), params.network, derive_seed(params.seed, "initialise"))
     model.save(layout.model(0))
-    say(f"g00: a random {params.network.kind} of {model.info.parameters:,} parameters")
+    say(f"g00: {params.network.label}, with {model.info.parameters:,} untrained parameters")
 
 
 def _solved_positions_file(params: Params) -> str:

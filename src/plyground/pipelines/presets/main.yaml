@@ -6,6 +6,15 @@ default:
 connect4:
   game: connect4
 
+patterns:                         # Connect Four with a pattern network, which learns far more than a resnet in the same time
+  game: connect4
+  generations: 13
+  network: {kind: patterns}
+  selfplay: {games: 7000, simulations: 120, c_puct: 1.2, temperature: 0.8}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 13, window_growth: 0.2, search_value_share: 0.25}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=4"], games: 100, baseline_games: 200, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 120}
+
 quick:                            # the whole chain in a few minutes, to see it work
   generations: 2
   network: {blocks: 2, channels: 16}
