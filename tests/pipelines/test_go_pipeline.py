@@ -46,7 +46,9 @@ def test_the_whole_chain_from_gnu_gos_own_games(cli, gnugo, go9, empty_project, 
     }
 
     ran, run_stage = [], runner.run_stage
-    monkeypatch.setattr(runner, "run_stage", lambda *given: (ran.append(" ".join(given[2:])), run_stage(*given)))
+    monkeypatch.setattr(
+        runner, "run_stage", lambda *given: (ran.append(" ".join(filter(None, given[2:4]))), run_stage(*given))
+    )
     assert cli("run", "--pipeline", "go", *TINY, "--set", "ladder.alone.levels=[2]")[0] == 0
     assert [stage for stage in ran if "track" not in stage] == ["prepare", "ladder alone", "report", "finish"]
 

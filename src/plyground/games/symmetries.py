@@ -36,7 +36,6 @@ class Encoder(NamedTuple):
     cells, moves: as in `Symmetries`
     planes: (planes, height, width), as the game encodes them
     flat: (planes, cells), the same memory
-    inputs: (planes * cells,), the same again
     cell_hashes: (cells,), the hash of what each cell holds in all the planes
     keys: (symmetries,), the hash of the planes under each symmetry
     """
@@ -45,7 +44,6 @@ class Encoder(NamedTuple):
     moves: Ints
     planes: Floats
     flat: Floats
-    inputs: Floats
     cell_hashes: NDArray[np.uint64]
     keys: NDArray[np.uint64]
 
@@ -55,14 +53,13 @@ def new_encoder(game: Game, encoding: str) -> Encoder:
     planes = np.zeros(game.encoding(encoding).shape, np.float32)
     flat = planes.reshape(len(planes), -1)
     cell_hashes = np.zeros(flat.shape[1], np.uint64)
-    return Encoder(cells, moves, planes, flat, planes.ravel(), cell_hashes, np.zeros(len(cells), np.uint64))
+    return Encoder(cells, moves, planes, flat, cell_hashes, np.zeros(len(cells), np.uint64))
 
 
 @kernel
 def fill_planes(rules: Rules, encoder: Encoder, line: Line, ply: int) -> None:
     """Fill the encoder's planes from the position at `ply`."""
-    for index in range(len(encoder.inputs)):
-        encoder.inputs[index] = 0
+    encoder.flat.fill(0)
     encode(rules, line.states[max(0, ply - rules.history) : ply + 1], encoder.planes)
 
 

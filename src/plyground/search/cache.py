@@ -68,7 +68,7 @@ def _evaluate_now(
 ) -> int:
     """Run a pattern network on the position as it stands. This never misses."""
     fill_planes(rules, encoder, line, ply)
-    run_network(memory, encoder.inputs)
+    run_network(memory, encoder.planes)
     request.symmetry = 0
     return 0
 

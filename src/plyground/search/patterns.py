@@ -56,8 +56,8 @@ class PatternMemory(NamedTuple):
 
 
 @optimised_kernel  # as a plain kernel, it makes MCTS 7% slower
-def run_network(memory: PatternMemory, inputs: Floats) -> None:
-    """Evaluate one position from its flattened planes, into `memory.logits` and `memory.values`."""
+def run_network(memory: PatternMemory, planes: Floats) -> None:
+    """Evaluate one position from its planes, into `memory.logits` and `memory.values`."""
     weights = memory.weights
     chosen = memory.chosen
     memory.runs[0] += 1
@@ -65,7 +65,7 @@ def run_network(memory: PatternMemory, inputs: Floats) -> None:
     count = np.uint64(0)
     for index in weights.inputs:
         chosen[count] = index
-        count += np.uint64(inputs[np.uint64(index)] > SET)  # there is no `if`, which the CPU would often mispredict
+        count += np.uint64(planes.flat[index] > SET)  # there is no `if`, which the CPU would often mispredict
     sum_rows(memory.numbers, weights.zeros, weights.terms, chosen[:count], None)
 
     for pattern in range(len(weights.first_rows)):
