@@ -16,7 +16,8 @@ from plyground.models.evaluators import new_evaluator
 from plyground.models.onnx import OnnxEvaluator
 from plyground.models.torch import network_of
 from plyground.networks.kinds import NetworkSettings, check_network
-from plyground.networks.patterns import SumOfRows
+from plyground.networks.patterns import outcome_logits
+from plyground.networks.tables import sum_vectors
 from plyground.search.alphabeta.driver import AlphaBeta
 from plyground.search.batching import GuidedSearch
 from plyground.search.settings import Budget, PuctSettings
@@ -49,7 +50,7 @@ def test_mirrored_patterns_share_a_table(connect4):
     [
         ("connect4", {"channels": 64}),
         ("connect4", {"channels": 8, "encoding": "stones", "policy": False}),
-        ("othello6", {"channels": 40, "heads": "cells"}),
+        ("othello6", {"channels": 40, "heads": "cells", "value": "wdl"}),
         *((name, {"channels": 4}) for name in ("gomoku9", "hex7", "go9", "chess", RING)),
     ],
 )
@@ -66,12 +67,20 @@ def test_the_compiled_network_and_the_onnx_file_agree_with_torch(name, settings)
         np.testing.assert_allclose(evaluator(planes)[1], values, atol=1e-4)
 
 
+def test_the_chances_of_a_win_a_draw_and_a_loss_agree_with_the_value():
+    values = torch.tensor([-1.0, -0.3, 0.0, 0.8])
+    wins, draws, losses = outcome_logits(values, torch.tensor([0.0, -20.0, 20.0, 0.0])).softmax(1).T
+    np.testing.assert_allclose(wins - losses, values, atol=1e-5)
+    np.testing.assert_allclose(draws, [0, 0, 1, 0.1], atol=1e-5)
+
+
 def test_the_tables_gradient_is_torchs_own():
     torch.manual_seed(0)
     table = torch.randn(20, 6, requires_grad=True)
-    rows = torch.randint(20, (9, 5), dtype=torch.int32)
-    ours = torch.autograd.grad(SumOfRows.apply(table, rows).sin().sum(), table)
-    torch.testing.assert_close(ours, torch.autograd.grad(table[rows].sum(1).sin().sum(), table))
+    views = torch.randint(20, (30,)).split([5, 0, 17, 8, 0])
+    ours = sum_vectors(table, torch.cat(views), torch.tensor([0, 5, 5, 22, 30]))
+    torchs = torch.stack([table[rows].sum(0) for rows in views])
+    torch.testing.assert_close(*(torch.autograd.grad(sums.sin().sum(), table) for sums in (ours, torchs)))
 
 
 def test_both_searches_find_on_the_spot_what_they_find_through_batches(connect4):

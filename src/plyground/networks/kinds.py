@@ -202,7 +202,6 @@ KINDS = {
         "a pattern network",
         has_blocks=False,
         is_compiled=True,
-        check_settings=_check_value_is_tanh,
         check_game=_check_patterns_fit,
         is_whole=True,
         layout=_patterns_of,

@@ -1,4 +1,7 @@
-"""The NNUE (efficiently updatable neural network) in floating point, for training. Alpha-beta runs it in integers."""
+"""The NNUE (efficiently updatable neural network) in floating point, for training. Alpha-beta runs it in integers.
+
+It is the simplest pattern network: a pattern is one piece on one square, and the two views are the two sides'.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -6,6 +9,7 @@ from torch import Tensor, nn
 from plyground.games.compiling import Ints
 from plyground.networks.heads import Heads, NoPolicy, Shape
 from plyground.networks.kinds import NetworkSettings
+from plyground.networks.tables import set_inputs, sum_vectors
 
 
 class NnueTrunk(nn.Module):
@@ -24,9 +28,13 @@ class NnueTrunk(nn.Module):
         self.bias = nn.Parameter(torch.full((width,), 0.3))
 
     def forward(self, planes: Tensor) -> Tensor:
-        rows = (self.by_cell + self.by_plane).flatten(0, 1)
-        sums = torch.addmm(self.bias, planes.reshape(-1, rows.shape[0]), rows)
-        return nn.functional.hardtanh(sums, 0, 1).square().reshape(-1, 2 * rows.shape[1])
+        table = (self.by_cell + self.by_plane).flatten(0, 1)
+        inputs = planes.reshape(-1, table.shape[0])
+        if inputs.is_cpu and not torch.onnx.is_in_onnx_export():
+            sums = sum_vectors(table, *set_inputs(inputs))
+        else:
+            sums = inputs @ table  # the same sums
+        return nn.functional.hardtanh(sums + self.bias, 0, 1).square().reshape(-1, 2 * table.shape[1])
 
 
 def nnue_heads(width: int, actions: int) -> Heads:

@@ -4,16 +4,17 @@ Each pattern (see `games/patterns.py`) looks its number up in a table of its own
 happens once for each view, the board under one of its symmetries, so a table learns from every mirror image.
 """
 
-from typing import Any, cast
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from plyground.games.compiling import Floats, Ints, entry_point
+from plyground.games.compiling import Ints
 from plyground.networks.heads import Shape
 from plyground.networks.kinds import NetworkSettings
 from plyground.networks.network import Network, Outputs
+from plyground.networks.tables import sum_vectors
 from plyground.search.patterns import HIDDEN_UNITS, SET, UNIT
 
 
@@ -32,7 +33,7 @@ class PatternNetwork(Network):
     def __init__(self, settings: NetworkSettings, shape: Shape, actions: int, patterns: Ints) -> None:
         nn.Module.__init__(self)
         self.has_policy = settings.has_policy
-        self.has_outcomes = False
+        self.has_outcomes = settings.value == "wdl"
         matrix = torch.tensor(patterns, dtype=torch.int32)
         sizes = matrix[0, :, -1]
         self.register_buffer("patterns", matrix)
@@ -45,14 +46,17 @@ class PatternNetwork(Network):
         self.hidden = nn.Linear(features, HIDDEN_UNITS)
         self.output = nn.Linear(features + HIDDEN_UNITS, actions + 1)
         self.ownership_head = nn.Linear(features, shape[1] * shape[2]) if settings.heads == "cells" else None
+        self.draw_head = nn.Linear(features, 1) if self.has_outcomes else None
 
     def outputs(self, planes: Tensor, ownership: bool = True) -> Outputs:
-        sums = self.sum_vectors(self.rows_of(planes)) + self.bias
+        sums = self.sum_of(self.rows_of(planes)) + self.bias
         features = sums.relu().reshape(-1, self.hidden.in_features)
         outputs = self.output(torch.cat([features, self.hidden(features).relu()], dim=1))
         logits = outputs[:, :-1] if self.has_policy else torch.zeros_like(outputs[:, :-1])
         owners = self.ownership_head(features).tanh() if ownership and self.ownership_head else None
-        return Outputs(logits, outputs[:, -1].float().tanh(), None, owners)
+        values = outputs[:, -1].float().tanh()
+        outcomes = outcome_logits(values, self.draw_head(features).flatten()) if self.draw_head else None
+        return Outputs(logits, values, outcomes, owners)
 
     def rows_of(self, planes: Tensor) -> Tensor:
         """Each pattern's row of the table, as (batch * views, patterns)."""
@@ -60,13 +64,12 @@ class PatternNetwork(Network):
             numbers = (planes.flatten(1) > SET).float() @ self.terms
         return (torch.minimum(numbers.reshape(-1, len(self.first_rows)), self.last_numbers) + self.first_rows).int()
 
-    def sum_vectors(self, rows: Tensor) -> Tensor:
+    def sum_of(self, rows: Tensor) -> Tensor:
         """The sum of the table's rows, as (batch * views, width)."""
         if torch.onnx.is_in_onnx_export():
             return functional.embedding(rows, self.table).float().sum(dim=1)
-        if rows.is_cpu and self.table.dtype == torch.float32:
-            return cast(Tensor, SumOfRows.apply(self.table, rows))  # type: ignore[no-untyped-call]
-        return functional.embedding_bag(rows, self.table.float(), mode="sum")
+        starts = torch.arange(0, rows.numel(), rows.shape[1], dtype=rows.dtype, device=rows.device)
+        return sum_vectors(self.table, rows.flatten(), starts)
 
     def hidden_weights(self) -> list[nn.Parameter]:
         return [cast(nn.Parameter, self.hidden.weight)]
@@ -80,26 +83,11 @@ class PatternNetwork(Network):
             self.output.bias.data[:-1] = 0
 
 
-class SumOfRows(torch.autograd.Function):
-    """torch's `embedding_bag`, with a quicker gradient on a CPU: torch's own sorts all the row numbers first."""
+def outcome_logits(values: Tensor, draw_logits: Tensor) -> Tensor:
+    """The logits (batch, 3) of a win, a draw and a loss, from the values (batch,) and a logit for a draw.
 
-    @staticmethod
-    def forward(context: Any, table: Tensor, rows: Tensor) -> Tensor:
-        context.save_for_backward(table, rows)
-        return functional.embedding_bag(rows, table.detach(), mode="sum")
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        table, rows = context.saved_tensors
-        gradient = torch.zeros_like(table)
-        _add_to_rows(gradient.numpy(), rows.numpy(), gradients[0].float().contiguous().numpy())
-        return gradient, None
-
-
-@entry_point
-def _add_to_rows(table: Floats, rows: Ints, vectors: Floats) -> None:
-    """Add each of the `vectors` to all of its `rows` of the table."""
-    for index in range(len(rows)):
-        for row in rows[index]:
-            for unit in range(table.shape[1]):
-                table[row, unit] += vectors[index, unit]
+    The chance of a win less that of a loss is always the value, so a search needs nothing else.
+    """
+    draws = draw_logits.float().sigmoid() * (1 - values.abs())
+    chances = torch.stack([(1 - draws + values) / 2, draws, (1 - draws - values) / 2], dim=1)
+    return chances.clamp(min=1e-6).log()
