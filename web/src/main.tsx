@@ -13,7 +13,10 @@ async function start() {
   const catalogue = (await (await fetch("catalogue.json", { cache: "no-cache" })).json()) as Catalogue;
   root.replaceChildren();
   render(
-    <App catalogue={catalogue} engine={catalogue.engine === "server" ? new ServerEngine() : new BrowserEngine()} />,
+    <App
+      catalogue={catalogue}
+      engine={catalogue.engine === "server" ? new ServerEngine() : new BrowserEngine(catalogue)}
+    />,
     root,
   );
 }

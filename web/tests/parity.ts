@@ -36,8 +36,8 @@ function describe(name: string, games: Game[]) {
   });
 }
 
-async function think(name: string, model: string, games: Game[], simulations: number) {
-  const evaluate = await networkAt(model, RULES.get(name)!);
+async function think(name: string, model: string, games: Game[], simulations: number, seesCanonical: boolean) {
+  const evaluate = await networkAt(model, RULES.get(name)!, seesCanonical);
   const results = [];
   for (const game of games) results.push(await search(positionsOf(name, game).at(-1)!, evaluate, simulations));
   return results;

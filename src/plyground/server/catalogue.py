@@ -86,6 +86,7 @@ def _describe_run(run: Run) -> dict[str, Any]:
         "method": run.best.results.method,
         "facts": [*network_facts(run.best.model), *run.best.results.facts],
         "hasPolicy": run.has_policy,
+        "seesCanonical": not run.best.model.info.network.is_compiled,
         "checkpoints": checkpoints,
         "chosen": run.chosen % len(checkpoints),
     }

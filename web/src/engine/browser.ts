@@ -1,11 +1,12 @@
 import { RULES } from "../rules";
-import type { Engine, Line, Loaded, Question, Thought } from "./engine";
+import type { Catalogue, Engine, Line, Loaded, Question, Thought } from "./engine";
 import { localView } from "./localView";
 
 export interface Job {
   id: number;
   question: Question;
   modelUrl: string | null;
+  seesCanonical: boolean;
 }
 export type Reply = { id: number } & ({ thought: Thought } | { error: string });
 
@@ -16,7 +17,7 @@ export class BrowserEngine implements Engine {
   private jobs = 0;
   private failure = "";
 
-  constructor() {
+  constructor(private readonly catalogue: Catalogue) {
     this.worker.onmessage = ({ data }: MessageEvent<Reply>) => this.waiting.get(data.id)?.(data);
     this.worker.onerror = () => {
       this.failure = "The engine could not start in this browser. Try reloading the page.";
@@ -31,7 +32,9 @@ export class BrowserEngine implements Engine {
   async think(question: Question) {
     if (this.failure) throw new Error(this.failure);
     const modelUrl = question.model && new URL(`plyground-models/${question.model}.onnx`, location.href).href;
-    const job: Job = { id: ++this.jobs, question, modelUrl };
+    const runs = this.catalogue.offers.flatMap((offer) => offer.runs);
+    const run = runs.find(({ checkpoints }) => checkpoints.some(({ id }) => id === question.model));
+    const job: Job = { id: ++this.jobs, question, modelUrl, seesCanonical: run?.seesCanonical ?? true };
     const reply = await new Promise<Reply>((answer) => {
       this.waiting.set(job.id, answer);
       this.worker.postMessage(job);

@@ -28,6 +28,8 @@ export interface Run {
   method: "selfplay" | "cloning" | "supervised" | null;
   facts: [string, string][];
   hasPolicy: boolean;
+  /** Whether the network sees each position in its canonical orientation. A pattern network sees it as it stands. */
+  seesCanonical: boolean;
   checkpoints: Checkpoint[];
   /** The index of the checkpoint that the run chose. */
   chosen: number;

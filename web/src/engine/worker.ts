@@ -18,9 +18,9 @@ onmessage = ({ data: job }: MessageEvent<Job>) => {
     .then((reply) => postMessage(reply));
 };
 
-async function think({ question, modelUrl }: Job): Promise<Thought> {
+async function think({ question, modelUrl, seesCanonical }: Job): Promise<Thought> {
   const rules = RULES.get(question.game)!;
-  if (modelUrl && !networks.has(modelUrl)) networks.set(modelUrl, await networkAt(modelUrl, rules));
+  if (modelUrl && !networks.has(modelUrl)) networks.set(modelUrl, await networkAt(modelUrl, rules, seesCanonical));
   const simulations = question.search === "off" ? 0 : (question.simulations ?? 100);
   const position = replay(rules, question.start, question.moves);
   const { options, best, value } = await search(

@@ -8,14 +8,15 @@ env.wasm.numThreads = 1; // threads need headers that static hosts do not send
 /** A logit for each move of the game, and the value for the side to move. */
 export type Evaluator = (position: Position) => Promise<{ logits: number[]; value: number }>;
 
-export async function networkAt(url: string, rules: Rules): Promise<Evaluator> {
+export async function networkAt(url: string, rules: Rules, seesCanonical: boolean): Promise<Evaluator> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`The model could not be loaded (${response.status}).`);
   const session = await InferenceSession.create(await response.arrayBuffer());
   const [, count] = (session.inputMetadata[0] as InferenceSession.TensorValueMetadata).shape as number[];
   const [shape, size] = [[1, count, rules.height, rules.width], count * rules.height * rules.width];
+  const symmetries = seesCanonical ? rules.symmetries : rules.symmetries.slice(0, 1); // the first changes nothing
   return async (position) => {
-    const [planes, { moves }] = canonical(position.planes().slice(0, size), rules.symmetries);
+    const [planes, { moves }] = canonical(position.planes().slice(0, size), symmetries);
     const { logits, value } = await session.run({ planes: new Tensor(planes, shape) });
     return { logits: moves.map((turned) => logits.data[turned] as number), value: value.data[0] as number };
   };
