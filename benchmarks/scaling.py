@@ -46,10 +46,10 @@ def stage_costs(model: Model, games: int) -> dict[str, dict]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, help="the shipped one by default")
+    parser.add_argument("--model", type=Path, help="the shipped v1 by default")
     parser.add_argument("--games", type=int, default=6000, help="the larger generation; the smaller has a tenth")
     arguments = parser.parse_args()
-    model = load_model(arguments.model or find_model(GAME, "default"), GAME)
+    model = load_model(arguments.model or find_model(GAME, "v1"), GAME)
     rounds = [[games_a_second(model, arguments.games // 4, count, seed) for count in (1, 2)] for seed in range(ROUNDS)]
     print(json.dumps({"games_a_second": rounds, "times": statistics.median(two / one for one, two in rounds)}))
     for games in (arguments.games // 10, arguments.games):

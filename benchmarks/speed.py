@@ -67,7 +67,7 @@ def one_round(game, model, peer, games: int, plain: list[str]) -> dict[str, floa
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, help="a Connect Four resnet; the shipped one by default")
+    parser.add_argument("--model", type=Path, help="a Connect Four resnet; the shipped v1 by default")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--games", type=int, default=1000, help="self-play games a round")
     parser.add_argument("--plain", nargs="*", default=[*OPENSPIEL_NAMES], help="the games of plain MCTS")
@@ -77,7 +77,7 @@ def main() -> None:
     from pgx_selfplay import PgxSelfPlay
 
     game = plyground.game("connect4")
-    model = load_model(arguments.model or find_model(game, "default"), game)
+    model = load_model(arguments.model or find_model(game, "v1"), game)
     peer = PgxSelfPlay(model.info, SIMULATIONS)
     rounds = [one_round(game, model, peer, arguments.games, arguments.plain) for _ in range(arguments.rounds)]
     for name in rounds[0]:

@@ -23,7 +23,8 @@ RING = FIXTURES / "ring.py"
 SCRIPTS_FOLDER = Path(sys.executable).parent
 
 TINY = [
-    *("generations=2", "workers=1", "network.blocks=1", "network.channels=8", "train.batch_size=32"),
+    *("generations=2", "workers=1", "train.batch_size=32"),
+    *("network.kind=resnet", "network.blocks=1", "network.channels=8"),
     *("selfplay.games=40", "selfplay.simulations=8", "evaluate.simulations=4", "evaluate.games=4"),
     *("evaluate.opponents=[random, 'rollout:sims=10']", "evaluate.baseline_games=4", "choose.games=4"),
     *("choose.champion_games=4", "selfplay.precision=float32"),

@@ -49,7 +49,8 @@ def test_settings_start_from_the_preset_or_the_project_or_the_game(tmp_path, mon
     monkeypatch.chdir(tmp_path)
     Path("params.yaml").write_text("game: connect4\nseed: 7\nworkers: 5\ntracking: {experiment: mine}\n")
     own, other = (experiment_params(game, None, None, 1) for game in ("connect4", "othello6"))
-    assert (own.seed, own.workers, other.seed, other.network.heads) == (7, 1, 1, "cells")
+    assert (own.seed, own.workers, other.seed, other.network.kind) == (7, 1, 1, "patterns")
+    assert own.network.kind == "resnet"  # what a params.yaml that names no kind has always meant
     quick = experiment_params("othello6", "quick", {"selfplay": {"games": 50}}, None)
     assert (quick.game, quick.last_generation, quick.selfplay.games, quick.workers) == ("othello6", 2, 50, 5)
     assert quick.tracking.experiment == "mine"

@@ -114,7 +114,8 @@ def test_a_mistake_in_what_to_train_on_is_named(records, tmp_path, change, game,
 
 def test_other_games_train_by_the_main_pipelines_presets(connect4, othello6):
     job = training_job(othello6, None, "quick", {"train.epochs": np.int64(2)}, games=50)
-    assert (job.network.kind, job.network.blocks, job.network.heads) == ("resnet", 2, "cells")
+    assert (job.network.kind, job.network.blocks, job.network.channels) == ("resnet", 2, 16)
+    assert training_job(othello6, None, None, []).network.kind == "patterns"
     assert (job.train.batch_size, job.train.epochs, job.train.validation_share) == (128, 2, 0.2)
     parent = load_model(find_model(connect4, "default"), connect4)
     assert training_job(connect4, parent, None, []).train.learning_rate < job.train.learning_rate

@@ -55,7 +55,7 @@ def test_a_terminal_game_takes_mistakes_hints_and_undo(cli, monkeypatch):
     ("arguments", "message"),
     [
         ("match conect4 random random", "Did you mean 'connect4'"),
-        ("match othello8 mcts random", "No model ships for othello8"),
+        ("match openspiel:tic_tac_toe mcts random", "No model ships for"),
         ("match connect4 mcts:model=models:/connect4/1 random", "no MLflow store"),
         ("perft connect4 --depth 1 --position 49", "move 2"),
         ("analyse connect4 --positions absent.txt", "Cannot read absent.txt"),
@@ -63,7 +63,7 @@ def test_a_terminal_game_takes_mistakes_hints_and_undo(cli, monkeypatch):
         ("run --set network.encoding=other", "no encoding 'other'"),
         ("run --preset quik", "Did you mean 'quick'"),
         ("init project --set train.batch_size=0", "'train.batch_size' is '0'"),
-        ("run --set network.heads=cells", "moves of connect4 are not its cells"),
+        ("run --preset resnet --set network.heads=cells", "moves of connect4 are not its cells"),
         ("run --pipeline go --set data.files=absent.sgf", "no such file"),
         ("run --pipeline go --set gnugo.command=no-such-engine", "neither on the PATH nor in /usr/games"),
         ("match connect4 random random --komi 7", "connect4 has no komi"),

@@ -61,11 +61,18 @@ def test_the_wrong_game_or_a_newer_format_is_refused(connect4, othello6, model, 
         load_model(tmp_path / "m", connect4)
 
 
-@pytest.mark.parametrize("name", ["connect4", "othello6"])
+@pytest.mark.parametrize("name", ["connect4", "othello6", "othello8", "gomoku9", "hex7"])
 def test_shipped_models_come_with_their_own_results(name):
     game = plyground.game(name)
-    folder = find_model(game, "default")
-    assert json.loads(results_beside(folder).read_text())["model"] == load_model(folder, game).digest
+    assert load_model(find_model(game, "default"), game).info.network.kind == "patterns"
+    for folder in shipped_models(game).values():
+        assert json.loads(results_beside(folder).read_text())["model"] == load_model(folder, game).digest
+
+
+@pytest.mark.parametrize(("name", "digest"), [("connect4", "52aa1431cfe61eb5"), ("othello6", "90c20f6a2195c6e0")])
+def test_the_first_releases_default_model_is_now_v1(name, digest):
+    game = plyground.game(name)
+    assert load_model(find_model(game, "v1"), game).digest == digest
 
 
 def test_the_shipped_go_timeline_has_each_checkpoints_own_results(go9):

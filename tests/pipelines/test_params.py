@@ -19,7 +19,7 @@ from plyground.pipelines.params_file import (
 from plyground.pipelines.project import project_files, switch_preset
 from plyground.system.settings import Settings
 
-TEMPLATE = as_text(preset_document("default"))
+TEMPLATE = as_text(preset_document("resnet"))
 PROJECTS = {"main": REPOSITORY, "go": REPOSITORY / "pipelines" / "go", "chess": REPOSITORY / "pipelines" / "chess"}
 
 
@@ -34,12 +34,12 @@ def test_the_template_lists_every_default():
 
     defaults = every_value(Params()) | {"sweep": Params().sweep.model_dump()}
     defaults["sweep"]["training"]["seconds"] = None  # a dump leaves it out while it is unset
-    assert preset_document("default") == json.loads(json.dumps(defaults))
+    assert preset_document("resnet") == json.loads(json.dumps(defaults))
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_the_template_holds_the_first_releases_defaults_and_explains_its_keys(pipeline):
-    document = preset_document("default", pipeline=pipeline)
+    document = preset_document("resnet" if pipeline == "main" else "default", pipeline=pipeline)
     assert parse_params(document, "test") == load_pipeline(pipeline).params()
     assert parse_params(document, "test") == parse_params(RELEASE["params"][pipeline], "test")
     bare = {line.split(":")[0].strip() for line in as_text(document).splitlines() if "#" not in line}
@@ -61,7 +61,7 @@ def test_the_committed_projects_are_up_to_date(pipeline):
 @pytest.mark.parametrize("name", presets())
 def test_every_preset_is_valid_and_keeps_the_comments(tmp_path, name):
     text = as_text(preset_document(name))
-    assert (params_from(tmp_path, text) == Params()) == (name in ("default", "connect4"))
+    assert (params_from(tmp_path, text) == Params()) == (name == "resnet")
     assert text.count("#") == TEMPLATE.count("#")
 
 
@@ -117,5 +117,6 @@ def test_a_preset_keeps_the_game_the_machine_settings_and_a_backup(tmp_path):
     params = read_params(tmp_path / "params.yaml")
     assert (params.game, params.workers, params.seed, params.last_generation) == ("othello6", 3, 1, 2)
     switch_preset(tmp_path, "default")
-    assert read_params(tmp_path / "params.yaml") == Params(workers=3)
+    params = read_params(tmp_path / "params.yaml")
+    assert (params.game, params.workers, params.network.kind) == ("connect4", 3, "patterns")
     assert (tmp_path / "params.yaml.1.bak").read_text() == edited

@@ -59,7 +59,7 @@ RESULTS = {"improvement", "choose", "report", "track", "finish"}
 
 
 def tiny_params(*overrides):
-    document = preset_document("default")
+    document = preset_document("resnet")
     apply_overrides(document, [*TINY, *overrides])
     return Params.parse(document, "test")
 
@@ -287,7 +287,7 @@ def test_a_disk_that_fills_at_every_write_in_turn_changes_no_result(finished, tm
 
 @pytest.mark.parametrize(("game", "name"), [("othello6", "othello6"), (TICTACTOE, "tictactoe")])
 def test_the_game_is_the_only_change_needed(cli, empty_project, game, name):
-    assert cli("run", *set_options(*TINY, "generations=1", f"game={game}"))[0] == 0
+    assert cli("run", *set_options(*TINY, "generations=1", f"game={game}", "network.kind=patterns"))[0] == 0
     assert json.loads(Path(f"models/{name}/best.results.json").read_text())["solved_positions"] == 20
     assert cli("match", game, f"mcts:model=models/{name}/best", "random", "--games", 2)[0] == 0
 

@@ -14,7 +14,6 @@ from plyground.games.check import _encode_and_evaluate
 from plyground.games.go.planes import FORBIDDEN
 from plyground.games.symmetries import new_encoder
 from plyground.models.folder import find_model, load_model
-from plyground.networks.kinds import NetworkSettings
 from plyground.players.kinds import player_with
 from plyground.server.site import BROWSER_GAMES
 
@@ -79,20 +78,17 @@ def test_rules_and_encodings_at_every_ply(page, name):
 
 @pytest.mark.parametrize("name", BROWSER_GAMES)
 def test_the_network_and_the_search(page, folder, name):
-    from plyground.learning.export import random_model
-
     game, positions = plyground.game(name), random_games(name)[2]
-    is_shipped = name != "othello8"
-    model = load_model(find_model(game, "default"), game) if is_shipped else random_model(game, NetworkSettings(), 0)
+    model = load_model(find_model(game, "default"), game)
     (folder / f"{name}.onnx").write_bytes(model.onnx)
 
     def both(spec, simulations, count):
         games = json.dumps([{"start": position.start, "moves": position.moves} for position in positions[:count]])
-        script = (
-            "async ([name, games, n]) => JSON.stringify(await think(name, `../${name}.onnx`, JSON.parse(games), n))"
-        )
+        script = """async ([name, games, ...rest]) =>
+            JSON.stringify(await think(name, `../${name}.onnx`, JSON.parse(games), ...rest))"""
+        arguments = [name, games, simulations, not model.info.network.is_compiled]
         ours = player_with(game, spec, model).decide_all(positions[:count], [None] * count)
-        return zip(json.loads(page.evaluate(script, [name, games, simulations])), ours, strict=True)
+        return zip(json.loads(page.evaluate(script, arguments)), ours, strict=True)
 
     for theirs, ours in both("policy", 0, GAMES):
         assert [option["prior"] for option in theirs["options"]] == pytest.approx(ours.weights, abs=1e-4)

@@ -19,7 +19,7 @@ WorkerCount = Annotated[int, Option("--workers", min=0, max=1024, help="Use so m
 Komi = Annotated[float | None, Option(help="White's extra points in Go: 6.5 by default, or 0.5 with a handicap.")]
 Handicap = Annotated[int | None, Option(help="In Go, put 2 to 9 black stones on the star points. White moves first.")]
 Engine = Annotated[str, Option(metavar="COMMAND", help="The UCI engine, looked for on the PATH and in /usr/games.")]
-PRESETS = "A preset: default, patterns, quick, long, or a game's name. The top of params.yaml lists them all."
+PRESETS = "A preset: default, quick, resnet, or a game's name. The top of params.yaml lists them all."
 PresetName = Annotated[str | None, Option("--preset", help=PRESETS)]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a parameter, such as selfplay.games=500.")

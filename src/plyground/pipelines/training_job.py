@@ -12,7 +12,6 @@ from plyground.pipelines.params import check_training
 from plyground.pipelines.params_file import (
     Changes,
     apply_overrides,
-    assign,
     origin_of,
     preset_document,
     preset_for,
@@ -66,17 +65,13 @@ def training_job(
 
 
 def _is_chess_preset(preset: str | None) -> bool:
-    """Whether only the chess pipeline has this preset. Another game may use it with a model or a network that fits."""
-    return preset is not None and preset.lower() in presets(CHESS).keys() - presets().keys()
+    """Whether this is a preset for chess. Another game may use it with a model or a network that fits."""
+    return preset is not None and preset.lower() in presets(CHESS).keys() - {"default", "quick"}
 
 
 def _from_main_pipeline(game: Game, preset: str | None, is_tuning: bool, games: int | None) -> CommentedMap:
-    """The game's own preset with `preset` on top, and its `train` section turned into one for supervised learning."""
-    known = presets()
-    document = preset_document(preset or "default")
-    for name in (preset_for(game), (preset or "default").lower()):
-        for key, value in known[name].items():
-            assign(document, key, value)
+    """The preset, by default the game's own, with its `train` section turned into one for supervised learning."""
+    document = preset_document(preset if preset and preset.lower() != "default" else preset_for(game))
     train = document["train"]
     enough = min(MAX_HELD_OUT_SHARE, HELD_OUT_GAMES / games) if games else 0
     document["train"] = {key: train[key] for key in OptimiserSettings.model_fields if key in train} | {

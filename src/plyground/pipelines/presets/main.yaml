@@ -1,19 +1,26 @@
 # Each preset's changes to params.yaml. One that names no game keeps the current game.
 
-default:
-  game: connect4
-
-connect4:
-  game: connect4
-
-patterns:                         # Connect Four with a pattern network, which learns far more than a resnet in the same time
-  game: connect4
+patterns: &patterns               # a pattern network, which learns far more than a resnet in the same time
   generations: 13
   network: {kind: patterns}
   selfplay: {games: 7000, simulations: 120, c_puct: 1.2, temperature: 0.8}
   train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 13, window_growth: 0.2, search_value_share: 0.25}
-  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=4"], games: 100, baseline_games: 200, extra_rungs: 0}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=4"], baseline_games: 200}
   crossover: {rollouts: [100, 1000], games: 120}
+  sweep.training: {compute: 3000000, opponent: "rollout:sims=1000"}
+  sweep.training.space.simulations: {low: 16, high: 400, scale: log}
+
+default: &default
+  <<: *patterns
+  game: connect4
+
+connect4: *default
+
+hour:                             # the default run, carried on for about an hour on two cores
+  <<: *default
+  generations: 60
+
+resnet: {}                        # a residual network, as in the AlphaZero paper
 
 quick:                            # the whole chain in a few minutes, to see it work
   generations: 2
@@ -52,7 +59,7 @@ textbook:                         # plain AlphaZero, with none of the extras
     ownership_loss_weight: 0.0
   polish: {from_generation: null}
 
-long:                             # the default run carried on into `polish`, and measured against stronger opponents
+long:                             # `resnet` carried on into `polish`, and measured against stronger opponents
   generations: 34
   crossover: {rollouts: [100, 1000, 10000, 100000], games: 400, max_simulations: 1024, seconds: [0.01, 0.05]}
 
@@ -65,6 +72,15 @@ gpu:                              # far more games and a larger network, for a m
   crossover: {rollouts: [1000, 10000, 100000], games: 400}
 
 othello6:
+  game: othello6
+  generations: 14
+  network: {kind: patterns}
+  selfplay: {games: 3000, simulations: 80, c_puct: 1.2, temperature: 0.8, random_opening_plies: 8}
+  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=4"], games: 60, baseline_games: 100, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 120}
+
+othello6_resnet:
   game: othello6
   generations: 16
   network: {heads: cells}
@@ -95,7 +111,7 @@ gomoku9:
 hex7:
   game: hex7
   generations: 14
-  network: {kind: patterns}
+  network: {kind: patterns, channels: 16}
   selfplay: {games: 4000, simulations: 100, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.3, random_opening_plies: 8}
   train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
   evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "rollout:sims=5000"], games: 60, baseline_games: 100, extra_rungs: 0}
