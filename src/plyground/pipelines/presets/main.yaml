@@ -16,9 +16,10 @@ default: &default
 
 connect4: *default
 
-hour:                             # the default run, carried on for about an hour on two cores
+hour:                             # the default run carried on, for an hour on one slow core
   <<: *default
-  generations: 60
+  generations: 34
+  polish: {from_generation: null}
 
 resnet: {}                        # a residual network, as in the AlphaZero paper
 
@@ -101,21 +102,21 @@ othello8:
 
 gomoku9:
   game: gomoku9
-  generations: 14
+  generations: 10
   network: {kind: patterns}
-  selfplay: {games: 3000, simulations: 100, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.15, random_opening_plies: 8}
-  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
-  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=2"], games: 60, baseline_games: 100, extra_rungs: 0}
-  crossover: {rollouts: [100, 1000], games: 120}
+  selfplay: {games: 2000, simulations: 64, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.15, random_opening_plies: 8}
+  train: {batch_size: 512, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 10, window_growth: 0.3, search_value_share: 0.2}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "minimax:depth=2"], games: 40, baseline_games: 100, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 60}
 
 hex7:
   game: hex7
-  generations: 14
+  generations: 12
   network: {kind: patterns, channels: 16}
-  selfplay: {games: 4000, simulations: 100, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.3, random_opening_plies: 8}
-  train: {batch_size: 1024, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 14, window_growth: 0.3, search_value_share: 0.2}
-  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "rollout:sims=5000"], games: 60, baseline_games: 100, extra_rungs: 0}
-  crossover: {rollouts: [100, 1000], games: 120}
+  selfplay: {games: 2500, simulations: 64, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.3, random_opening_plies: 8}
+  train: {batch_size: 512, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 12, window_growth: 0.3, search_value_share: 0.2}
+  evaluate: {opponents: ["rollout:sims=100", "rollout:sims=1000", "rollout:sims=5000"], games: 40, baseline_games: 100, extra_rungs: 0}
+  crossover: {rollouts: [100, 1000], games: 60}
 
 python:                           # for a game in plain Python or from OpenSpiel, whose rules are slow
   generations: 8
