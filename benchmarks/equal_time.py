@@ -38,7 +38,7 @@ def seconds_of_long() -> float:
 
 
 def selfplay_speed(name: str) -> float:
-    """Simulations a second on one core, with the default self-play settings."""
+    """Simulations a second on one core, with the self-play settings of the preset `resnet`."""
     job = SelfPlay(GAME, load_model(find_model(GAME, name), GAME), SelfPlaySettings(games=500), seed=0)
     return self_play(job, Workers(1))[1]["simulations_per_second"]
 
