@@ -1,10 +1,9 @@
 """How long a new user waits for the compiler. Each figure starts from an empty cache of compiled code.
 
-python benchmarks/first_minute.py [uci] [serve] [patterns] [all-games]
+python benchmarks/first_minute.py [uci] [serve] [all-games]
 
 uci        from starting `plyground uci` to `readyok`, and then to the answer to a `go` of 0.1 s
 serve      from starting `plyground serve` to its first answer, and to a Connect Four move by the default model
-patterns   the same, with a pattern network that has random weights
 all-games  `plyground compile`
 
 The CPU time is the figure to trust on a busy machine. `serve` needs the built web page.
@@ -18,12 +17,9 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-
-import plyground
 
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -77,27 +73,17 @@ def uci() -> None:
         note("uci: bestmove")
 
 
-def serve(*arguments: str, name: str = "serve") -> None:
-    with cold_start("serve", "--port", "0", *arguments) as (process, note):
+def serve() -> None:
+    with cold_start("serve", "--port", "0") as (process, note):
         address = line_with(process, "Serving at").split()[2]
         offers = json.load(DIRECT.open(f"{address}/catalogue.json"))["offers"]
-        note(f"{name}: first answer")
+        note("serve: first answer")
         offer = next(offer for offer in offers if offer["game"] == "connect4")
         run = next(run for run in offer["runs"] if run["id"] == offer["defaults"]["mcts"])
         question = {"game": "connect4", "moves": ["4"], "model": run["checkpoints"][run["chosen"]]["id"]}
         headers = {"Content-Type": "application/json"}
         json.load(DIRECT.open(urllib.request.Request(f"{address}/api/think", json.dumps(question).encode(), headers)))
-        note(f"{name}: first Connect Four move")
-
-
-def patterns() -> None:
-    from plyground.learning.export import random_model
-    from plyground.networks.kinds import NetworkSettings
-
-    with TemporaryDirectory() as folder:
-        model = Path(folder, "patterns")
-        random_model(plyground.game("connect4"), NetworkSettings(kind="patterns"), seed=0).save(model)
-        serve("--model", str(model), name="patterns")
+        note("serve: first Connect Four move")
 
 
 def all_games() -> None:
@@ -108,6 +94,6 @@ def all_games() -> None:
 
 
 if __name__ == "__main__":
-    BENCHMARKS = {"uci": uci, "serve": serve, "patterns": patterns, "all-games": all_games}
-    for chosen in sys.argv[1:] or ["uci", "serve", "patterns"]:
+    BENCHMARKS = {"uci": uci, "serve": serve, "all-games": all_games}
+    for chosen in sys.argv[1:] or ["uci", "serve"]:
         BENCHMARKS[chosen]()
