@@ -18,7 +18,7 @@ connect4: *default
 
 hour:                             # the default run carried on, for an hour on one slow core
   <<: *default
-  generations: 34
+  generations: 42
   polish: {from_generation: null}
 
 resnet: {}                        # a residual network, as in the AlphaZero paper
