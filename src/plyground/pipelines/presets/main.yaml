@@ -102,7 +102,7 @@ othello8:
 
 gomoku9:
   game: gomoku9
-  generations: 10
+  generations: 18
   network: {kind: patterns}
   selfplay: {games: 2000, simulations: 64, c_puct: 1.2, temperature: 0.8, noise_alpha: 0.15, random_opening_plies: 8}
   train: {batch_size: 512, learning_rate: 0.01, final_learning_rate: 0.002, schedule_generations: 10, window_growth: 0.3, search_value_share: 0.2}
