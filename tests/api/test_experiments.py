@@ -41,7 +41,7 @@ def test_runs_are_pruned_resumed_and_compared_in_one_store(empty_project, cli):
     assert "<td>1</td>" in b._repr_html_()
 
     found = plyground.compare([a, b], games=4, settings=TINY)
-    assert {run["params"]["selfplay.c_puct"] for run in found["runs"]} == {"0.796", "1.5"}
+    assert {run["params"]["selfplay.c_puct"] for run in found["runs"]} == {"1.2", "1.5"}
     assert json.loads(cli("compare", "runs/a", b.folder, "--games", 4, "--json", *set_options(*TINY))[1]) == found
 
 

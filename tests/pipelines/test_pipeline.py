@@ -59,7 +59,7 @@ RESULTS = {"improvement", "choose", "report", "track", "finish"}
 
 
 def tiny_params(*overrides):
-    document = preset_document("resnet")
+    document = preset_document("default")
     apply_overrides(document, [*TINY, *overrides])
     return Params.parse(document, "test")
 

@@ -178,7 +178,7 @@ def test_results_of_other_weights_or_damaged_ones_count_as_not_measured(connect4
     model.save(models / "other")
     for name in ("same", "other"):
         shutil.copy(shipped.with_name("default.results.json"), models / f"{name}.results.json")
-    assert [len(run.checkpoints[0].results.measures) for run in project_runs(tmp_path)] == [0, 5]
+    assert [len(run.checkpoints[0].results.measures) for run in project_runs(tmp_path)] == [0, 6]
     for damage in ("[]", '{"results": 3}', "{"):
         (models / "same.results.json").write_text(damage)
         assert named_models(str(models / "same"))[0].checkpoints[0].results.measures == ()
@@ -191,7 +191,7 @@ def test_an_export_replaces_only_an_earlier_export(cli, tmp_path):
     (mine := tmp_path / "assets" / "logo.svg").write_text("mine")
     for game in ("go9", "othello6"):
         assert cli("export-site", tmp_path, "--game", game)[0] == 0
-    assert (len(list(tmp_path.glob("*/*.onnx"))), mine.read_text()) == (1, "mine")
+    assert (len(list(tmp_path.glob("*/*.onnx"))), mine.read_text()) == (2, "mine")  # default and v1
     shutil.rmtree(tmp_path / "plyground-models")
     for arguments, cause in [((), "is in the way"), (("--game", "chess"), "needs 'plyground serve'")]:
         status, _, said = cli("export-site", tmp_path, *arguments)

@@ -85,7 +85,7 @@ def test_a_run_outlives_a_dead_server_and_sends_everything_later(mlflow_server, 
     status, _, error = cli("run", *set_options(*TINY, f"tracking.uri=http://127.0.0.1:{free_port()}"))
     assert (status, "are all saved" in error.splitlines()[-1]) == (2, True)
     Path("params.yaml").write_text(f"tracking: {{uri: '{mlflow_server}'}}")
-    status, _, error = cli("run", *set_options(*TINY))
+    status, _, error = cli("run", "--preset", "default", *set_options(*TINY))
     assert (status, "self-play" in error) == (0, False)
     assert f"{mlflow_server}/#/experiments/" in error
     MlflowClient(mlflow_server, mlflow_server).copy_model_version("models:/connect4@champion", "copied")

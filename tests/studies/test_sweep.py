@@ -75,8 +75,9 @@ def test_a_play_study_reports_tracks_applies_and_extends(sweep, cli, empty_proje
 
 
 def test_a_training_study_spends_equal_compute_and_survives_a_setting_that_fails(sweep, cli, empty_project):
-    space = "sweep.training.space={simulations: {choices: [4, 16]}, network.attention_heads: {low: 2, high: 4}}"
-    found = sweep("sweep.study=training", "network.kind=transformer", "sweep.training.trials=8", space)
+    space = "sweep.training.space={simulations: {low: 4, high: 16}, network.attention_heads: {low: 2, high: 4}}"
+    evenly = "sweep.sampler=qmc"  # random draws might miss a value
+    found = sweep("sweep.study=training", "network.kind=transformer", "sweep.training.trials=8", space, evenly)
     _, _, children = family(empty_project)
     failed = [run for run in children if run.info.status == "FAILED"]
     assert {run.data.params["network.attention_heads"] for run in failed} == {"3"}  # 8 channels do not divide by 3

@@ -1,6 +1,6 @@
-# Confirmed: selfplay.c_puct=0.796, selfplay.temperature=0.527, selfplay.simulations=16 gains +7.2 (+1.6 to +12.8) points on the current setting.
+# connect4-training-366721. Confirmed: selfplay.c_puct=1.62, selfplay.temperature=1.77, selfplay.simulations=27 gains +7.5 (+2.6 to +12.4) points on the current setting.
 selfplay:
-  c_puct: 0.796
-  temperature: 0.527
-  simulations: 16
-  games: 3514
+  c_puct: 1.62
+  temperature: 1.77
+  simulations: 27
+  games: 22522
