@@ -20,7 +20,7 @@ from plyground.search.settings import PuctSettings
 from plyground.search.tree import MAX_SIMULATIONS
 from plyground.system.settings import is_empty
 
-PLAYING_C_PUCT = 0.77  # from the published play study
+PLAYING_C_PUCT = 0.77  # from a play study of the model v1
 
 
 class MctsSpec(TreeSpec, ModelSpec, PuctSettings):
