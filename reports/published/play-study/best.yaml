@@ -1,5 +1,5 @@
-# Confirmed: evaluate.c_puct=0.772, evaluate.temperature=0.172, evaluate.simulations=32 gains +5.4 (+0.7 to +10.1) points on the current setting.
+# connect4-play-9f5b56. Not confirmed: on fresh seeds, no finalist scored higher than the current setting.
 evaluate:
-  c_puct: 0.772
-  temperature: 0.172
+  c_puct: 0.77
+  temperature: 0.0
   simulations: 32
